@@ -1,0 +1,1 @@
+//! What is on a screen. Pure: nothing here does I/O.
