@@ -90,3 +90,12 @@ pub fn size(bytes: u64) -> String {
         ),
     }
 }
+
+/// Yes or no, however it is written.
+pub fn switch(written: &str) -> Option<bool> {
+    match name_key(written).as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}

@@ -1,0 +1,65 @@
+//! `android-mcpd call`.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::{Map, Value, json};
+
+use super::{Setting, say};
+use crate::client::Rpc;
+use crate::error::{Because, Result, bail};
+use crate::text::quoted;
+
+#[derive(clap::Args)]
+pub struct Args {
+    tool: String,
+    /// The tool's arguments
+    #[arg(value_name = "NAME=VALUE")]
+    arguments: Vec<String>,
+    /// Where to save a picture or a recording [default: a new temporary file]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
+    let params = json!({ "name": args.tool, "arguments": named(&args.arguments)? });
+    let (options, home) = setting.load()?;
+    let link = super::daemon::link(options, home)?;
+    let result = Rpc::new(link).request("tools/call", params).await?;
+    let failed = result["isError"] == true;
+    for content in result["content"].as_array().into_iter().flatten() {
+        let line = match content["text"].as_str() {
+            Some(text) => text.to_owned(),
+            None => format!("Saved {}", save(content, args.output.clone())?.display()),
+        };
+        if failed { eprintln!("{line}") } else { say(line) }
+    }
+    Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// Every value goes as text: the daemon knows each argument's type.
+fn named(arguments: &[String]) -> Result<Map<String, Value>> {
+    let mut named = Map::new();
+    for argument in arguments {
+        let Some((name, value)) = argument.split_once('=') else { bail!("Write {} as name=value.", quoted(argument)) };
+        if named.insert(name.into(), value.into()).is_some() {
+            bail!("The argument {name} is given twice. Give it once.");
+        }
+    }
+    Ok(named)
+}
+
+fn save(media: &Value, path: Option<PathBuf>) -> Result<PathBuf> {
+    let bytes = BASE64_STANDARD.decode(media["data"].as_str().unwrap_or_default()).because("The daemon's answer")?;
+    if let Some(path) = path {
+        return std::fs::write(&path, bytes).because(format_args!("Cannot write {}", path.display())).map(|()| path);
+    }
+    let subtype = media["mimeType"].as_str().unwrap_or_default().rsplit('/').next().unwrap_or_default();
+    let suffix = format!(".{}", subtype.replace(|character: char| !character.is_ascii_alphanumeric(), ""));
+    let mut file = tempfile::Builder::new().prefix("android-mcpd-").suffix(&suffix).tempfile().because("Cannot make a file")?;
+    file.write_all(&bytes).because("Cannot write the file")?;
+    file.into_temp_path().keep().because("Cannot keep the file")
+}

@@ -1,0 +1,80 @@
+//! Starts the one daemon, or finds the one that runs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use futures_util::future::BoxFuture;
+use tokio::time::Instant;
+
+use super::NOT_ANDROID;
+use crate::client::{Dial, Link, Stream, local};
+use crate::error::{Result, bail};
+use crate::http::{self, App};
+use crate::mcp::{Catalogue, Gate, Policy};
+use crate::state::lock::DaemonLock;
+use crate::state::tokens::Tokens;
+use crate::state::{Home, Options, Paths};
+use crate::tools::Phone;
+
+/// How long a daemon may take between getting the lock and opening its socket.
+const START_WAIT: Duration = Duration::from_secs(5);
+
+pub fn app(options: &Options, home: &Home) -> Result<Arc<App>> {
+    let gate = Gate::new(Phone::new(options.clone(), home.clone()))?;
+    if !gate.phone.exec.paths.is_android() {
+        bail!("{NOT_ANDROID}");
+    }
+    Ok(Arc::new(App { gate, tokens: Tokens::open(home)? }))
+}
+
+/// Serves this user's other processes until this one ends.
+pub fn open_local_socket(home: &Home, lock: &mut DaemonLock, url: Option<String>, router: Router) -> Result<()> {
+    let (listener, name) = local::listen(home)?;
+    lock.announce(url, name)?;
+    tokio::spawn(http::serve_local(listener, router));
+    Ok(())
+}
+
+/// Whether this is the phone, rather than a laptop.
+pub async fn is_here(home: &Home) -> bool {
+    Paths::from_environment(None).is_android() || local::connect(home).await.is_some()
+}
+
+/// A link to the running daemon, with at most its rights. Whenever none runs, this process becomes it.
+pub fn link(options: Options, home: Home) -> Result<Link> {
+    Policy::new(&options, &Catalogue::default())?;
+    let restrictions = options.restrictions();
+    Link::new(Arc::new(FindOrHost { options, home, lock: Default::default() })).with_restrictions(&restrictions)
+}
+
+struct FindOrHost {
+    options: Options,
+    home: Home,
+    lock: std::sync::OnceLock<DaemonLock>,
+}
+
+impl Dial for FindOrHost {
+    fn dial(&self) -> BoxFuture<'_, Result<Box<dyn Stream>>> {
+        Box::pin(async {
+            let deadline = Instant::now() + START_WAIT;
+            while Instant::now() < deadline {
+                if let Some(stream) = local::connect(&self.home).await {
+                    return Ok(Box::new(stream) as Box<dyn Stream>);
+                }
+                match DaemonLock::take(&self.home)? {
+                    Some(mut lock) => {
+                        open_local_socket(&self.home, &mut lock, None, http::router(app(&self.options, &self.home)?))?;
+                        let _ = self.lock.set(lock);
+                    }
+                    None => tokio::time::sleep(Duration::from_millis(10)).await,
+                }
+            }
+            bail!("A daemon holds the lock in {} but does not answer. Stop it and try again.", self.home.folder().display())
+        })
+    }
+
+    fn is_remote(&self) -> bool {
+        false
+    }
+}

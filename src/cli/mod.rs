@@ -1,0 +1,135 @@
+//! The command line, one file for each subcommand. Off Unix there are only the laptop's commands.
+
+mod call;
+mod connect;
+mod tools;
+
+#[cfg(unix)]
+mod daemon;
+#[cfg(unix)]
+mod doctor;
+#[cfg(unix)]
+mod pair;
+#[cfg(unix)]
+mod serve;
+#[cfg(unix)]
+mod service;
+#[cfg(unix)]
+mod token;
+#[cfg(unix)]
+mod worker;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::SubscriberExt;
+
+use crate::error::{Because, Result};
+use crate::state::{Home, Options};
+
+/// Gives AI agents an Android phone over MCP. With no command, it serves.
+#[derive(Parser)]
+#[command(name = "android-mcpd", version, args_override_self = true)]
+#[command(after_help = "Options stand before a command. Each can also be set as ANDROID_MCPD_NAME, or in the config file.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// On the laptop: reach the phone, pair, give it shell rights and print each client's configuration
+    Connect(connect::Args),
+    /// Call a tool
+    Call(call::Args),
+    /// List the tools
+    Tools(tools::Args),
+    /// Try every capability, and print the fix for each that fails
+    #[cfg(unix)]
+    Doctor(doctor::Args),
+    /// Show a one-time code that a laptop or the console trades for a token
+    #[cfg(unix)]
+    Pair(pair::Args),
+    /// Show, add, list or revoke tokens
+    #[cfg(unix)]
+    Token(token::Args),
+    /// Keep the daemon running, with runit and Termux:Boot
+    #[cfg(unix)]
+    Service(service::Args),
+    /// Start or stop the process that holds the shell user's rights
+    #[cfg(unix)]
+    Worker(worker::Args),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// What a subcommand is given besides its own arguments.
+struct Setting(clap::ArgMatches);
+
+impl Setting {
+    /// Reads the options from all their sources, and starts the log at the level that they name.
+    fn load(&self) -> Result<(Options, Home)> {
+        let home = Home::locate()?;
+        let options = Options::load(&self.0, &home)?;
+        // Only our own lines: libraries log whole requests, with what was typed in them.
+        let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), options.log_level);
+        let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+        let _ = tracing::subscriber::set_global_default(tracing_subscriber::registry().with(lines).with(ours));
+        Ok((options, home))
+    }
+}
+
+pub fn main() -> ExitCode {
+    let matches = Cli::command().get_matches();
+    let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
+    let outcome = tokio::runtime::Builder::new_current_thread().enable_all().build().because("Cannot start").and_then(|runtime| {
+        let outcome = runtime.block_on(run(command, &Setting(matches)));
+        // Drops every task, which kills the children, and does not wait for work on other threads.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.unwrap_or_else(|error| {
+        eprintln!("android-mcpd: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(command: Option<Command>, setting: &Setting) -> Result<ExitCode> {
+    match command {
+        Some(Command::Connect(args)) => connect::run(args, setting).await,
+        Some(Command::Call(args)) => call::run(args, setting).await,
+        Some(Command::Tools(args)) => tools::run(args, setting).await,
+        #[cfg(unix)]
+        Some(Command::Doctor(args)) => doctor::run(args, setting).await,
+        #[cfg(unix)]
+        Some(Command::Pair(args)) => pair::run(args, setting),
+        #[cfg(unix)]
+        Some(Command::Token(args)) => token::run(args, setting),
+        #[cfg(unix)]
+        Some(Command::Service(args)) => service::run(args, setting).await,
+        #[cfg(unix)]
+        Some(Command::Worker(args)) => worker::run(args, setting).await,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "android-mcpd", &mut script);
+            say(String::from_utf8_lossy(&script).trim_end());
+            Ok(ExitCode::SUCCESS)
+        }
+        #[cfg(unix)]
+        None => serve::run(setting).await,
+        #[cfg(not(unix))]
+        None => Err(crate::error::Error::new(NOT_ANDROID)),
+    }
+}
+
+const NOT_ANDROID: &str = "This is not Android, so there is no phone to serve. Run android-mcpd in Termux on the phone \
+and `android-mcpd connect` here, or try it on the simulated phone with scripts/simulate.";
+
+/// Prints a line. Unlike `println!`, it does not mind a reader that has gone, such as `head`.
+fn say(line: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stdout(), "{line}");
+}

@@ -1,0 +1,106 @@
+//! `android-mcpd` with no command: serves.
+
+use std::io::ErrorKind;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::process::ExitCode;
+
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::{NOT_ANDROID, Setting, daemon, say};
+use crate::client::relay_stdio;
+use crate::error::{Because, Error, Result, bail};
+use crate::http::{self, tls};
+use crate::state::lock::{self, DaemonLock, Holder};
+use crate::state::{Home, Mode, Options};
+
+const SHORT_TOKEN: usize = 16;
+
+pub async fn run(setting: &Setting) -> Result<ExitCode> {
+    let (options, home) = setting.load()?;
+    let listen_for = |kind| signal(kind).because("Cannot listen for signals");
+    let (mut terminate, mut interrupt) = (listen_for(SignalKind::terminate())?, listen_for(SignalKind::interrupt())?);
+    let serve = async { if options.mode == Mode::Stdio { serve_stdio(options, home).await } else { serve_http(&options, &home).await } };
+    tokio::select! {
+        ended = serve => ended?,
+        _ = terminate.recv() => tracing::info!("Stopping"),
+        _ = interrupt.recv() => tracing::info!("Stopping"),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn serve_stdio(options: Options, home: Home) -> Result<()> {
+    let is_here = daemon::is_here(&home).await;
+    let link = daemon::link(options, home)?;
+    if !is_here {
+        bail!("{NOT_ANDROID}");
+    }
+    relay_stdio(link).await;
+    Ok(())
+}
+
+async fn serve_http(options: &Options, home: &Home) -> Result<()> {
+    let app = daemon::app(options, home)?;
+    let mut lock = DaemonLock::take(home)?.ok_or_else(|| already_running(home))?;
+    let identity = tls::identity(options, home)?;
+    let listener = bind(SocketAddr::new(options.host, options.port)).await?;
+    let address = listener.local_addr().because("Cannot listen")?;
+    let scheme = if identity.is_some() { "https" } else { "http" };
+    let urls: Vec<String> = reachable_at(address).iter().map(|address| format!("{scheme}://{address}")).collect();
+
+    let router = http::router(app.clone());
+    if let Err(error) = daemon::open_local_socket(home, &mut lock, Some(urls[0].clone()), router.clone()) {
+        tracing::warn!("`call` and --mode stdio will not reach this daemon. {error}");
+    }
+    if app.tokens.owner_token()?.len() < SHORT_TOKEN {
+        tracing::warn!("The owner's token is short enough to guess. Use at least {SHORT_TOKEN} random characters.");
+    }
+    greet(&urls, address, identity.as_ref());
+    tokio::spawn(async move { say(format_args!("  Rights:  {}", app.gate.phone.exec.acquire_rights().await)) });
+    http::serve_tcp(listener, identity.map(|identity| identity.acceptor), router).await;
+    Ok(())
+}
+
+async fn bind(address: SocketAddr) -> Result<TcpListener> {
+    match TcpListener::bind(address).await {
+        Err(error) if error.kind() == ErrorKind::AddrInUse => {
+            bail!("Another program, or another user's android-mcpd, holds {address}. Stop it, or choose another --port.")
+        }
+        result => result.because(format_args!("Cannot listen on {address}")),
+    }
+}
+
+fn already_running(home: &Home) -> Error {
+    let who = match lock::holder(home) {
+        Some(Holder { pid, url: Some(url), .. }) => format!("process {pid}, at {url}"),
+        Some(Holder { pid, url: None, .. }) => format!("process {pid}, for a stdio client"),
+        None => "a process that is just starting".into(),
+    };
+    Error::new(format!("android-mcpd is already running as {who}. A phone has one daemon: use that one, or stop it first."))
+}
+
+/// The first is the one to use on the phone itself.
+fn reachable_at(bound: SocketAddr) -> Vec<SocketAddr> {
+    if !bound.ip().is_unspecified() {
+        return vec![bound];
+    }
+    let interfaces = if_addrs::get_if_addrs().into_iter().flatten();
+    let shared = interfaces.filter(|one| !one.is_loopback() && !one.is_link_local()).map(|one| one.ip());
+    let served = shared.filter(|address| address.is_ipv4() || bound.is_ipv6());
+    [IpAddr::from(Ipv4Addr::LOCALHOST)].into_iter().chain(served).map(|address| SocketAddr::new(address, bound.port())).collect()
+}
+
+fn greet(urls: &[String], bound: SocketAddr, identity: Option<&tls::Identity>) {
+    say(format_args!("android-mcpd {} serves {}/mcp", env!("CARGO_PKG_VERSION"), urls[0]));
+    for url in &urls[1..] {
+        say(format_args!("  LAN:     {url}/mcp"));
+    }
+    match identity {
+        Some(identity) => say(format_args!("  TLS:     certificate SHA-256 {}", identity.fingerprint)),
+        None if !bound.ip().is_loopback() => say("           Others on this network can read plain HTTP; --tls stops that."),
+        None => {}
+    }
+    say(format_args!("  Console: {}/", urls[0]));
+    say("  Token:   `android-mcpd token show`, or `android-mcpd pair` for a short code");
+    say(format_args!("  Laptop:  `android-mcpd connect`, or `adb forward tcp:18000 tcp:{}`", bound.port()));
+}

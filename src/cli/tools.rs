@@ -1,0 +1,46 @@
+//! `android-mcpd tools`.
+
+use std::process::ExitCode;
+
+use serde_json::{Value, json};
+
+use super::{Setting, say};
+use crate::client::Rpc;
+use crate::error::Result;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the listing as MCP gives it
+    #[arg(long)]
+    json: bool,
+    /// Print the reference of every tool, on or off, in Markdown
+    #[cfg(unix)]
+    #[arg(long, conflicts_with = "json")]
+    reference: bool,
+}
+
+pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
+    #[cfg(unix)]
+    if args.reference {
+        say(crate::mcp::reference(&crate::mcp::Catalogue::default()).trim_end());
+        return Ok(ExitCode::SUCCESS);
+    }
+    let (options, home) = setting.load()?;
+    let link = super::daemon::link(options, home)?;
+    let listing = Rpc::new(link).request("tools/list", json!({})).await?;
+    if args.json {
+        say(&listing["tools"]);
+    } else {
+        listing["tools"].as_array().into_iter().flatten().for_each(|tool| say(describe(tool)));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(tool: &Value) -> String {
+    let schema = &tool["inputSchema"];
+    let is_required = |name: &str| schema["required"].as_array().is_some_and(|names| names.contains(&name.into()));
+    let names = schema["properties"].as_object().into_iter().flat_map(|properties| properties.keys());
+    let arguments: String = names.map(|name| if is_required(name) { format!(" {name}=") } else { format!(" [{name}=]") }).collect();
+    let text = |key: &str| tool[key].as_str().unwrap_or_default();
+    format!("{}{arguments}\n    {}", text("name"), text("description"))
+}

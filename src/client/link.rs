@@ -1,0 +1,133 @@
+//! HTTP to a daemon, over whatever stream reaches it.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bytes::Bytes;
+use futures_util::future::BoxFuture;
+use http_body_util::combinators::UnsyncBoxBody;
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::Incoming;
+use hyper::client::conn::http1::{SendRequest, handshake};
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderValue};
+use hyper::{HeaderMap, Request, Response};
+use hyper_util::rt::TokioIo;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::io::{AsyncRead, AsyncWrite};
+
+use super::{REQUEST_LIMIT, RESTRICTIONS_HEADER};
+use crate::error::{Because, Error, Result};
+use crate::state::Restrictions;
+
+pub type Body = UnsyncBoxBody<Bytes, std::io::Error>;
+
+pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+
+/// A way to the daemon. It makes sure of who is at the other end, since a token follows.
+pub trait Dial: Send + Sync {
+    fn dial(&self) -> BoxFuture<'_, Result<Box<dyn Stream>>>;
+
+    /// For the Host header.
+    fn host(&self) -> &str {
+        "localhost"
+    }
+
+    /// Whether the daemon sees other files than this process does.
+    fn is_remote(&self) -> bool;
+}
+
+#[derive(Clone)]
+pub struct Link {
+    dial: Arc<dyn Dial>,
+    headers: HeaderMap,
+    idle: Arc<Mutex<Vec<SendRequest<Body>>>>,
+}
+
+impl Link {
+    pub fn new(dial: Arc<dyn Dial>) -> Self {
+        Self { dial, headers: HeaderMap::new(), idle: Arc::default() }
+    }
+
+    pub fn with_token(mut self, token: &str) -> Result<Self> {
+        self.headers.insert(AUTHORIZATION, HeaderValue::try_from(format!("Bearer {token}")).because("The token")?);
+        Ok(self)
+    }
+
+    pub fn with_restrictions(mut self, restrictions: &Restrictions) -> Result<Self> {
+        let json = serde_json::to_vec(restrictions).because("The restrictions")?;
+        self.headers.insert(RESTRICTIONS_HEADER, HeaderValue::try_from(json).because("The restrictions")?);
+        Ok(self)
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.dial.is_remote()
+    }
+
+    /// A request that may have reached the daemon is never sent again.
+    pub async fn send(&self, mut request: Request<Body>) -> Result<Response<Incoming>> {
+        request.headers_mut().extend(self.headers.clone());
+        request.headers_mut().insert(HOST, HeaderValue::try_from(self.dial.host()).because("The host")?);
+        loop {
+            let reused = self.idle().pop();
+            let is_fresh = reused.is_none();
+            let mut connection = match reused {
+                Some(connection) => connection,
+                None => self.connect().await?,
+            };
+            match connection.try_send_request(request).await {
+                Ok(response) => {
+                    self.keep_when_free(connection);
+                    return Ok(response);
+                }
+                Err(mut failure) => match failure.take_message() {
+                    Some(unsent) if !is_fresh => request = unsent,
+                    Some(_) => return Err(Error::new("The daemon closed the connection, so nothing was done. Is it running?")),
+                    None => return Err(Error::outcome_unknown("The connection to the daemon broke")),
+                },
+            }
+        }
+    }
+
+    /// Posts JSON and reads JSON. Any status but success is an error with the daemon's words.
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
+        let request = Request::post(path).header(CONTENT_TYPE, "application/json").body(whole(body.to_string()));
+        let bytes = successful_body(self.send(request.because(path)?).await?).await?;
+        serde_json::from_slice(&bytes).because("The daemon's answer")
+    }
+
+    async fn connect(&self) -> Result<SendRequest<Body>> {
+        let stream = TokioIo::new(self.dial.dial().await?);
+        let (sender, connection) = handshake(stream).await.because("Cannot talk to the daemon")?;
+        tokio::spawn(connection);
+        Ok(sender)
+    }
+
+    fn keep_when_free(&self, mut connection: SendRequest<Body>) {
+        let link = self.clone();
+        tokio::spawn(async move {
+            if connection.ready().await.is_ok() {
+                link.idle().push(connection);
+            }
+        });
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<SendRequest<Body>>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub fn whole(bytes: impl Into<Bytes>) -> Body {
+    Full::new(bytes.into()).map_err(|never| match never {}).boxed_unsync()
+}
+
+pub async fn body(response: Response<Incoming>) -> Result<Bytes> {
+    let collected = Limited::new(response.into_body(), REQUEST_LIMIT).collect().await;
+    Ok(collected.map_err(|_| Error::outcome_unknown("The daemon's answer broke off"))?.to_bytes())
+}
+
+pub async fn successful_body(response: Response<Incoming>) -> Result<Bytes> {
+    let status = response.status();
+    let bytes = body(response).await?;
+    if status.is_success() { Ok(bytes) } else { Err(Error::new(format!("{} ({status})", String::from_utf8_lossy(&bytes).trim()))) }
+}

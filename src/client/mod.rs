@@ -1,0 +1,17 @@
+//! The daemon's own client, behind `call`, `--mode stdio` and `connect`. All but `local` builds on any system.
+
+mod link;
+#[cfg(unix)]
+pub mod local;
+mod relay;
+mod rpc;
+mod upload;
+
+pub use link::{Body, Dial, Link, Stream};
+pub use relay::relay_stdio;
+pub use rpc::Rpc;
+
+/// The largest request that the daemon takes.
+pub const REQUEST_LIMIT: usize = 4 << 20;
+/// Carries a relay's [`Restrictions`](crate::state::Restrictions), as JSON.
+pub const RESTRICTIONS_HEADER: &str = "android-mcpd-restrictions";

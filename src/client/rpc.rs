@@ -1,0 +1,74 @@
+//! One JSON-RPC message to `/mcp`, and the messages that answer it.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use futures_util::TryStreamExt;
+use http_body_util::BodyExt;
+use hyper::header::CONTENT_TYPE;
+use hyper::{Request, StatusCode};
+use serde_json::{Value, json};
+use tokio::io::AsyncBufReadExt;
+use tokio_util::io::StreamReader;
+
+use super::link::{Body, body, successful_body, whole};
+use super::{Link, upload};
+use crate::error::{Because, Error, Result, bail};
+
+#[derive(Clone)]
+pub struct Rpc {
+    pub link: Link,
+    /// The revision that `initialize` settled on. Later revisions name theirs in each message.
+    pub version: Option<String>,
+}
+
+impl Rpc {
+    pub fn new(link: Link) -> Self {
+        Self { link, version: None }
+    }
+
+    /// Hands each answering message to `deliver`, as one line of JSON.
+    pub async fn exchange(&self, mut message: Value, mut deliver: impl FnMut(&[u8])) -> Result<()> {
+        upload::send_named_file(&self.link, &mut message).await?;
+        let response = self.link.send(self.http_request(&message)?).await?;
+        let has_type = |name: &str| response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(name.as_bytes()));
+        if has_type("application/json") {
+            deliver(&body(response).await?);
+        } else if has_type("text/event-stream") {
+            let mut lines = StreamReader::new(response.into_body().into_data_stream().map_err(std::io::Error::other)).lines();
+            while let Some(line) = lines.next_line().await.map_err(Error::outcome_unknown)? {
+                if let Some(data) = line.strip_prefix("data:").map(str::trim).filter(|data| !data.is_empty()) {
+                    deliver(data.as_bytes());
+                }
+            }
+        } else if response.status() != StatusCode::ACCEPTED {
+            successful_body(response).await?;
+            bail!("What answers there is not an MCP server.");
+        }
+        Ok(())
+    }
+
+    /// Makes one request and gives its result.
+    pub async fn request(&self, method: &str, params: Value) -> Result<Value> {
+        let mut last = Vec::new();
+        self.exchange(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }), |line| last = line.into()).await?;
+        let mut answer: Value = serde_json::from_slice(&last).because("The daemon's answer")?;
+        match answer["error"]["message"].as_str() {
+            Some(message) => bail!("{message}"),
+            None => Ok(answer["result"].take()),
+        }
+    }
+
+    fn http_request(&self, message: &Value) -> Result<Request<Body>> {
+        let params = &message["params"];
+        let own_version = params["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str();
+        let name = params["name"].as_str().or(params["uri"].as_str());
+        let headers = [
+            ("mcp-protocol-version", own_version.or(self.version.as_deref()).map(str::to_owned)),
+            ("mcp-method", message["method"].as_str().map(str::to_owned)),
+            ("mcp-name", name.map(|name| format!("=?base64?{}?=", BASE64_STANDARD.encode(name)))),
+        ];
+        let request = Request::post("/mcp").header(CONTENT_TYPE, "application/json");
+        let request = headers.into_iter().filter_map(|(name, value)| Some((name, value?))).fold(request, |request, (name, value)| request.header(name, value));
+        request.body(whole(message.to_string())).because("The message cannot be sent")
+    }
+}

@@ -1,0 +1,98 @@
+//! A description of a process to start.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// Whose rights a command needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum User {
+    /// The daemon's own, which is all that termux-api answers to.
+    App,
+    Shell,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Program {
+    /// One of Android's commands, by name. Termux shadows several of them on `PATH`.
+    System(String),
+    Path(PathBuf),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Command {
+    pub(super) program: Program,
+    pub(super) args: Vec<String>,
+    pub(super) env: Vec<(String, String)>,
+    pub(super) user: User,
+    pub(super) timeout: Option<Duration>,
+    #[serde(skip)]
+    pub(super) input: Vec<u8>,
+    #[serde(skip)]
+    pub(super) output_limit: usize,
+}
+
+impl Command {
+    /// One of Android's commands, run as the shell user.
+    pub fn system(name: &str) -> Self {
+        Self::new(Program::System(name.to_owned()), User::Shell)
+    }
+
+    /// A program of Termux's, run as the daemon's own user and in its environment.
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self::new(Program::Path(path.into()), User::App)
+    }
+
+    fn new(program: Program, user: User) -> Self {
+        let timeout = Some(Duration::from_secs(15));
+        Self { program, args: Vec::new(), env: Vec::new(), user, timeout, input: Vec::new(), output_limit: 16 << 20 }
+    }
+
+    pub fn arg(mut self, arg: impl ToString) -> Self {
+        self.args.push(arg.to_string());
+        self
+    }
+
+    pub fn args(self, args: impl IntoIterator<Item: ToString>) -> Self {
+        args.into_iter().fold(self, Self::arg)
+    }
+
+    pub fn env(mut self, name: &str, value: impl ToString) -> Self {
+        self.env.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    /// Runs it with the daemon's own rights.
+    pub fn as_app(self) -> Self {
+        Self { user: User::App, ..self }
+    }
+
+    /// When its process group is killed: 15 s unless set.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Lets it live for as long as its [`Child`](super::Child) is kept.
+    pub fn resident(self) -> Self {
+        Self { timeout: None, ..self }
+    }
+
+    /// What [`Exec::run`](super::Exec::run) writes to its stdin.
+    pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
+        Self { input: input.into(), ..self }
+    }
+
+    /// The most that [`Exec::run`](super::Exec::run) takes from its stdout: 16 MiB unless set.
+    pub fn output_limit(self, output_limit: usize) -> Self {
+        Self { output_limit, ..self }
+    }
+
+    /// The program alone: arguments may hold a caller's text, which no log may.
+    pub fn name(&self) -> &str {
+        match &self.program {
+            Program::System(name) => name,
+            Program::Path(path) => path.file_name().and_then(|name| name.to_str()).unwrap_or("the program"),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Host, Origin and token, checked here for every route.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::Extension;
+use axum::extract::{Request, State};
+use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, WWW_AUTHENTICATE};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+
+use super::App;
+use super::connections::Peer;
+use super::refusal::Refusal;
+use super::throttle::Throttle;
+use crate::client::RESTRICTIONS_HEADER;
+use crate::error::{Because, Result};
+use crate::state::Restrictions;
+use crate::state::tokens::Grant;
+use crate::tools::Caller;
+
+const NO_TOKEN: &str = "Send the header \"Authorization: Bearer TOKEN\". `android-mcpd token show` on the phone prints the token.";
+const WRONG_TOKEN: &str = "The token in the header \"Authorization: Bearer TOKEN\" is wrong, revoked or expired.";
+
+/// Stops DNS rebinding, and requests that a web page on another site makes.
+pub async fn require_own_host(
+    State(app): State<Arc<App>>,
+    Extension(peer): Extension<Arc<Peer>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let is_ours = |host: &str| is_own_host(host, peer.reached_at, &app.gate.phone.options.allow_host);
+    let host_is_ours = |host: &HeaderValue| Authority::try_from(host.as_bytes()).is_ok_and(|host| is_ours(host.host()));
+    let origin_is_ours = |origin: &HeaderValue| {
+        Uri::try_from(origin.as_bytes()).is_ok_and(|origin| origin.scheme().is_some() && origin.host().is_some_and(is_ours))
+    };
+    let headers = request.headers();
+    if !headers.contains_key(HOST) || !headers.get_all(HOST).iter().all(host_is_ours) {
+        let message = "The Host header does not name this phone. Use its address, or add the name with --allow-host.";
+        return Err(Refusal::new(StatusCode::FORBIDDEN, message));
+    }
+    if !headers.get_all(ORIGIN).iter().all(origin_is_ours) {
+        return Err(Refusal::new(StatusCode::FORBIDDEN, "The Origin header names another site, whose pages may not call here."));
+    }
+    Ok(next.run(request).await)
+}
+
+/// Any port will do, since a forward changes it.
+fn is_own_host(host: &str, reached_at: IpAddr, allowed: &[String]) -> bool {
+    let host = host.trim_matches(['[', ']']).trim_end_matches('.');
+    let is_own_address = |address: IpAddr| {
+        let is_on_an_interface = || if_addrs::get_if_addrs().is_ok_and(|all| all.iter().any(|one| one.ip() == address));
+        address.is_loopback() || address.is_unspecified() || address == reached_at || is_on_an_interface()
+    };
+    host.eq_ignore_ascii_case("localhost")
+        || allowed.iter().any(|name| name.eq_ignore_ascii_case(host))
+        || host.parse().is_ok_and(is_own_address)
+}
+
+pub async fn require_token(
+    State(app): State<Arc<App>>,
+    Extension(peer): Extension<Arc<Peer>>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let grant = match bearer_token(request.headers()) {
+        _ if peer.is_own_user => Grant::owner(),
+        None => return Ok(unauthorized(NO_TOKEN)),
+        Some(token) => match app.tokens.verify(token)? {
+            Some(grant) => grant,
+            None => {
+                app.gate.phone.kept::<Throttle>().note_failure(peer.address).await?;
+                return Ok(unauthorized(WRONG_TOKEN));
+            }
+        },
+    };
+    peer.trust();
+    let restrictions = restrictions(&app, request.headers()).map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, error))?;
+    let Grant { name, only, expires } = grant;
+    let caller = Caller { name, is_owner: only.is_none(), is_console: expires.is_some(), only, restrictions };
+    request.extensions_mut().insert(Arc::new(caller));
+    Ok(next.run(request).await)
+}
+
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+fn unauthorized(message: &str) -> Response {
+    ([(WWW_AUTHENTICATE, "Bearer")], Refusal::new(StatusCode::UNAUTHORIZED, message)).into_response()
+}
+
+fn restrictions(app: &App, headers: &HeaderMap) -> Result<Restrictions> {
+    let Some(header) = headers.get(RESTRICTIONS_HEADER) else { return Ok(Restrictions::default()) };
+    app.gate.catalogue.properly_named(serde_json::from_slice(header.as_bytes()).because(RESTRICTIONS_HEADER)?)
+}

@@ -1,0 +1,140 @@
+//! The HTTP+SSE transport of MCP 2024-11-05: a stream from `GET /sse`, and messages posted to `/messages/`.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use axum::body::Bytes;
+use axum::extract::{Query, State};
+use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::routing::get;
+use axum::{Extension, Router};
+use futures_channel::mpsc::{Sender, channel};
+use futures_util::{SinkExt, StreamExt, stream};
+use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use serde::Deserialize;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::App;
+use super::refusal::Refusal;
+use crate::mcp::Server;
+use crate::state::secrets::random_id;
+use crate::tools::Caller;
+
+const STREAMS_PER_TOKEN: usize = 128;
+/// A client with this many requests unanswered is not reading its stream.
+const UNANSWERED_LIMIT: usize = 32;
+
+pub fn routes() -> Router<Arc<App>> {
+    ["/sse", "/sse/", "/messages", "/messages/"].into_iter().fold(Router::new(), |router, path| {
+        router.route(path, if path.starts_with("/sse") { get(open) } else { get(open).post(post) })
+    })
+}
+
+#[derive(Default)]
+struct Sessions(Mutex<HashMap<String, Session>>);
+
+struct Session {
+    caller: Arc<Caller>,
+    inbound: Sender<ClientJsonRpcMessage>,
+    unanswered: usize,
+    _ends_with_session: DropGuard,
+}
+
+impl Sessions {
+    fn lock(&self) -> MutexGuard<'_, HashMap<String, Session>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Owned by the stream, so the session ends when its client goes.
+struct Registration {
+    sessions: Arc<Sessions>,
+    id: String,
+}
+
+impl Registration {
+    fn event(&self, message: ServerJsonRpcMessage) -> Result<Event, axum::Error> {
+        if let (ServerJsonRpcMessage::Response(_) | ServerJsonRpcMessage::Error(_), Some(session)) =
+            (&message, self.sessions.lock().get_mut(&self.id))
+        {
+            session.unanswered = session.unanswered.saturating_sub(1);
+        }
+        Event::default().event("message").json_data(message)
+    }
+}
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        self.sessions.lock().remove(&self.id);
+    }
+}
+
+async fn open(State(app): State<Arc<App>>, Extension(caller): Extension<Arc<Caller>>) -> Result<impl IntoResponse, Refusal> {
+    let sessions = app.gate.phone.kept::<Sessions>();
+    if sessions.lock().values().filter(|session| session.caller.name == caller.name).count() >= STREAMS_PER_TOKEN {
+        return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, "This token has too many streams open. Close some, or use /mcp."));
+    }
+    let (inbound, from_client) = channel(1);
+    let (to_client, outbound) = channel::<ServerJsonRpcMessage>(1);
+    let (id, ended) = (random_id(), CancellationToken::new());
+    let session = Session { caller: caller.clone(), inbound, unanswered: 0, _ends_with_session: ended.clone().drop_guard() };
+    sessions.lock().insert(id.clone(), session);
+
+    let server = Server { gate: app.gate.clone(), caller };
+    tokio::spawn(async move {
+        if let Ok(running) = rmcp::service::serve_server_with_ct(server, (to_client, from_client), ended).await {
+            let _ = running.waiting().await;
+        }
+    });
+    // Relative, so that a forwarded port does not matter.
+    let endpoint = Event::default().event("endpoint").data(format!("/messages/?session_id={id}"));
+    let registration = Registration { sessions, id };
+    let events = stream::iter([Ok(endpoint)]).chain(outbound.map(move |message| registration.event(message)));
+    Ok(Sse::new(events).keep_alive(KeepAlive::default()))
+}
+
+#[derive(Deserialize)]
+struct Address {
+    session_id: String,
+}
+
+async fn post(
+    State(app): State<Arc<App>>,
+    Extension(caller): Extension<Arc<Caller>>,
+    Query(Address { session_id }): Query<Address>,
+    body: Bytes,
+) -> Result<StatusCode, Refusal> {
+    let message = serde_json::from_slice(&body)
+        .map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, format_args!("That is not a JSON-RPC message: {error}")))?;
+    let gone = || Refusal::new(StatusCode::NOT_FOUND, "That session has ended. Open /sse again.");
+    let mut inbound = {
+        let sessions = app.gate.phone.kept::<Sessions>();
+        let mut sessions = sessions.lock();
+        let session = sessions.get_mut(&session_id).filter(|session| session.caller == caller).ok_or_else(gone)?;
+        session.admit(&message)?;
+        session.inbound.clone()
+    };
+    inbound.send(message).await.map_err(|_| gone())?;
+    Ok(StatusCode::ACCEPTED)
+}
+
+impl Session {
+    fn admit(&mut self, message: &ClientJsonRpcMessage) -> Result<(), Refusal> {
+        match message {
+            ClientJsonRpcMessage::Request(_) if self.unanswered >= UNANSWERED_LIMIT => {
+                return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, "Too many requests are unanswered. Read the stream."));
+            }
+            ClientJsonRpcMessage::Request(_) => self.unanswered += 1,
+            // A cancelled request gets no answer.
+            ClientJsonRpcMessage::Notification(notice) => {
+                if matches!(notice.notification, rmcp::model::ClientNotification::CancelledNotification(_)) {
+                    self.unanswered = self.unanswered.saturating_sub(1);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

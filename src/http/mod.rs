@@ -1,0 +1,52 @@
+//! The HTTP side: one router behind one guard.
+
+mod connections;
+mod console;
+mod guard;
+mod legacy_sse;
+mod pairing;
+mod refusal;
+mod streamable;
+mod throttle;
+pub mod tls;
+mod transfer;
+mod worker;
+
+use std::sync::Arc;
+
+use axum::extract::DefaultBodyLimit;
+use axum::http::StatusCode;
+use axum::routing::get;
+use axum::{Router, middleware};
+pub use connections::{serve_local, serve_tcp};
+
+use crate::client::REQUEST_LIMIT;
+use crate::mcp::Gate;
+use crate::state::tokens::Tokens;
+
+/// What every route can reach. A route behind the token also gets an `Extension<Arc<Caller>>`.
+pub struct App {
+    pub gate: Arc<Gate>,
+    pub tokens: Tokens,
+}
+
+pub fn router(app: Arc<App>) -> Router {
+    let with_token = Router::new()
+        .merge(streamable::routes())
+        .merge(legacy_sse::routes())
+        .merge(transfer::routes())
+        .merge(worker::routes())
+        .merge(console::api())
+        .route_layer(middleware::from_fn_with_state(app.clone(), guard::require_token));
+    // A 404 asks for no token: clients probe /.well-known, and a 401 there starts OAuth.
+    let open = Router::new()
+        .route("/healthz", get("ok\n"))
+        .merge(pairing::routes())
+        .merge(console::page())
+        .fallback((StatusCode::NOT_FOUND, "Not found. MCP is at /mcp.\n"));
+    with_token
+        .merge(open)
+        .layer(DefaultBodyLimit::max(REQUEST_LIMIT))
+        .layer(middleware::from_fn_with_state(app.clone(), guard::require_own_host))
+        .with_state(app)
+}

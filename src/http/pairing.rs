@@ -1,0 +1,50 @@
+//! `POST /pair`: trades the code that the phone shows for a token.
+
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::StatusCode;
+use axum::routing::post;
+use axum::{Extension, Json, Router};
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::App;
+use super::connections::Peer;
+use super::refusal::Refusal;
+use super::throttle::Throttle;
+use crate::state::pairing;
+use crate::state::tokens::Grant;
+
+const CONSOLE_SECONDS: i64 = 12 * 60 * 60;
+
+pub fn routes() -> Router<Arc<App>> {
+    Router::new().route("/pair", post(pair).layer(DefaultBodyLimit::max(1024)))
+}
+
+#[derive(Deserialize)]
+struct Pairing {
+    code: String,
+    /// Asks for a token that expires.
+    #[serde(default)]
+    console: bool,
+}
+
+async fn pair(
+    State(app): State<Arc<App>>,
+    Extension(peer): Extension<Arc<Peer>>,
+    Json(Pairing { code, console }): Json<Pairing>,
+) -> Result<Json<Value>, Refusal> {
+    let phone = &app.gate.phone;
+    let Some(grant) = pairing::redeem(&phone.home, &code, peer.address)? else {
+        phone.kept::<Throttle>().note_failure(peer.address).await?;
+        let message = "That code is wrong, used or too old. Run `android-mcpd pair` on the phone for a new one.";
+        return Err(Refusal::new(StatusCode::UNAUTHORIZED, message));
+    };
+    let (name, is_owner) = (grant.name.clone(), grant.only.is_none());
+    let expires = console.then(|| Timestamp::now().as_second() + CONSOLE_SECONDS);
+    let token = if is_owner && !console { app.tokens.owner_token()? } else { app.tokens.issue(Grant { expires, ..grant })? };
+    tracing::info!(name, from = %peer.address, console, "paired");
+    Ok(Json(json!({ "token": token, "name": name, "owner": is_owner, "expires": expires })))
+}

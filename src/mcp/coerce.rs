@@ -1,0 +1,122 @@
+//! Brings arguments, as models really write them, to the types that a tool's schema names.
+
+use rmcp::model::JsonObject;
+use serde_json::{Number, Value};
+
+use super::schema::ALIASES;
+use crate::error::{Error, Result, bail};
+use crate::text::{choose, name_key, quoted, shorten};
+
+/// Refuses an argument that the schema does not know: ignoring it would do something else than was asked.
+pub fn arguments(schema: &JsonObject, given: JsonObject) -> Result<JsonObject> {
+    let Some(Value::Object(properties)) = schema.get("properties") else { return Ok(given) };
+    let mut arguments = JsonObject::new();
+    for (written, value) in given {
+        let name = choose("argument", &written, properties.keys().map(String::as_str))?;
+        let property = properties[name].as_object().expect("a flat schema's properties are objects");
+        let is_free_text = property.get("type").is_some_and(|kind| kind == "string") && !property.contains_key("enum");
+        if value.is_null() || (value == "" && !is_free_text) {
+            continue;
+        }
+        if arguments.insert(name.to_owned(), coerce(name, property, value)?).is_some() {
+            bail!("The argument {name} is given twice. Give it once.");
+        }
+    }
+    let mut required = schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    match required.find(|name| !arguments.contains_key(*name)) {
+        Some(name) => bail!("The argument {name} is missing."),
+        None => Ok(arguments),
+    }
+}
+
+fn coerce(name: &str, schema: &JsonObject, value: Value) -> Result<Value> {
+    let wrong = |wanted: &str, value: &Value| {
+        let shown = value.as_str().map_or_else(|| value.to_string(), quoted);
+        Error::new(format!("The argument {name} must be {wanted}, not {}.", shorten(&shown, 80)))
+    };
+    match schema.get("type").and_then(Value::as_str).unwrap_or_default() {
+        "string" => {
+            let text = text(&value).ok_or_else(|| wrong("text", &value))?;
+            if schema.contains_key("enum") { variant(name, schema, &text) } else { Ok(text.into()) }
+        }
+        "boolean" => switch(&value).map(Value::Bool).ok_or_else(|| wrong("true or false", &value)),
+        "integer" => within_bounds(name, schema, whole(&value).ok_or_else(|| wrong("a whole number", &value))?),
+        "number" => within_bounds(name, schema, number(&value).ok_or_else(|| wrong("a number", &value))?),
+        "array" => {
+            let Some(Value::Object(item)) = schema.get("items") else { return Ok(value) };
+            let coerce_item = |(index, value)| coerce(&format!("{name}[{index}]"), item, value);
+            list(value).into_iter().enumerate().map(coerce_item).collect()
+        }
+        "object" => match unwrapped(value) {
+            Value::Object(fields) => {
+                arguments(schema, fields).map(Value::Object).map_err(|error| Error::new(format!("In {name}: {error}")))
+            }
+            other => Err(wrong("an object", &other)),
+        },
+        _ => Ok(value),
+    }
+}
+
+fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+fn variant(name: &str, schema: &JsonObject, written: &str) -> Result<Value> {
+    let mut aliases = schema.get(ALIASES).and_then(Value::as_object).into_iter().flatten();
+    match aliases.find(|(alias, _)| name_key(alias) == name_key(written)) {
+        Some((_, meant)) => Ok(meant.clone()),
+        None => choose(name, written, schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str)).map(Value::from),
+    }
+}
+
+fn switch(value: &Value) -> Option<bool> {
+    crate::text::switch(&text(value)?)
+}
+
+fn number(value: &Value) -> Option<Number> {
+    match value {
+        Value::Number(number) => Some(number.clone()),
+        Value::String(text) => {
+            let text = text.trim();
+            text.parse::<i64>().map(Number::from).ok().or_else(|| Number::from_f64(text.parse().ok()?))
+        }
+        _ => None,
+    }
+}
+
+fn whole(value: &Value) -> Option<Number> {
+    const LARGEST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let number = number(value)?;
+    if !number.is_f64() {
+        return Some(number);
+    }
+    number.as_f64().filter(|float| float.fract() == 0.0 && float.abs() <= LARGEST_EXACT).map(|float| (float as i64).into())
+}
+
+fn within_bounds(name: &str, schema: &JsonObject, number: Number) -> Result<Value> {
+    let bound = |key| schema.get(key).and_then(Value::as_f64);
+    let value = number.as_f64().unwrap_or_default();
+    match (bound("minimum"), bound("maximum")) {
+        (Some(least), _) if value < least => bail!("The argument {name} must be at least {least}, not {number}."),
+        (_, Some(most)) if value > most => bail!("The argument {name} must be at most {most}, not {number}."),
+        _ => Ok(number.into()),
+    }
+}
+
+fn list(value: Value) -> Vec<Value> {
+    match unwrapped(value) {
+        Value::Array(items) => items,
+        Value::String(text) => text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(Value::from).collect(),
+        single => vec![single],
+    }
+}
+
+/// Some clients send an array or an object as its JSON text.
+fn unwrapped(value: Value) -> Value {
+    let inner = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    inner.filter(|inner| inner.is_array() || inner.is_object()).unwrap_or(value)
+}

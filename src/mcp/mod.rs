@@ -1,0 +1,18 @@
+//! The tools as MCP shows them, and the one gate that every call passes.
+
+mod catalogue;
+mod coerce;
+mod confirm;
+mod gate;
+mod instructions;
+mod limits;
+mod policy;
+mod reference;
+mod schema;
+mod server;
+
+pub use catalogue::Catalogue;
+pub use gate::Gate;
+pub use policy::Policy;
+pub use reference::reference;
+pub use server::Server;

@@ -1,0 +1,19 @@
+//! Options, tokens and all else that is kept on disk.
+
+#[cfg(unix)]
+pub mod audit;
+mod home;
+#[cfg(unix)]
+pub mod lock;
+mod options;
+#[cfg(unix)]
+pub mod pairing;
+mod paths;
+pub mod pause;
+pub mod secrets;
+#[cfg(unix)]
+pub mod tokens;
+
+pub use home::Home;
+pub use options::{Mode, Online, Options, Privilege, Restrictions, Secret};
+pub use paths::Paths;

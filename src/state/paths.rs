@@ -1,0 +1,38 @@
+//! Where the platform is, by Android's and Termux's own variables.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Debug)]
+pub struct Paths {
+    /// Android's own commands.
+    pub system_bin: PathBuf,
+    pub data: PathBuf,
+    /// Where the shell user may write and run files. Apps can read here whatever the mode bits allow.
+    pub shell_tmp: PathBuf,
+    pub shared_storage: PathBuf,
+    /// Termux's `$PREFIX`.
+    pub prefix: PathBuf,
+    /// For the daemon's own passing files.
+    pub temp_dir: PathBuf,
+}
+
+impl Paths {
+    /// The defaults serve an MCP client that starts us with a filtered environment.
+    pub fn from_environment(temp_dir: Option<PathBuf>) -> Self {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let data = variable("ANDROID_DATA").unwrap_or_else(|| "/data".into());
+        let prefix = variable("PREFIX").unwrap_or_else(|| "/data/data/com.termux/files/usr".into());
+        Self {
+            system_bin: variable("ANDROID_ROOT").unwrap_or_else(|| "/system".into()).join("bin"),
+            shell_tmp: data.join("local/tmp"),
+            shared_storage: variable("EXTERNAL_STORAGE").unwrap_or_else(|| "/sdcard".into()),
+            temp_dir: temp_dir.or_else(|| variable("TMPDIR")).unwrap_or_else(|| prefix.join("tmp")),
+            data,
+            prefix,
+        }
+    }
+
+    pub fn is_android(&self) -> bool {
+        self.system_bin.join("getprop").exists()
+    }
+}

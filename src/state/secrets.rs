@@ -1,0 +1,23 @@
+//! Making and comparing secrets.
+
+use ring::digest::{SHA256, digest};
+use ring::rand::{SystemRandom, generate};
+use subtle::ConstantTimeEq;
+
+pub fn random_bytes() -> [u8; 32] {
+    generate(&SystemRandom::new()).expect("the system gives random bytes").expose()
+}
+
+/// 128 random bits, in hex.
+pub fn random_id() -> String {
+    hex::encode(&random_bytes()[..16])
+}
+
+pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(digest(&SHA256, bytes.as_ref()))
+}
+
+/// Compares in constant time.
+pub fn has_hash(secret: &str, sha256: &str) -> bool {
+    sha256_hex(secret).as_bytes().ct_eq(sha256.as_bytes()).into()
+}

@@ -1,0 +1,94 @@
+//! What a handler is given: the phone, who is calling, and how long there is.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::Reply;
+use crate::driver::Driver;
+use crate::error::Result;
+use crate::exec::Exec;
+use crate::state::{Home, Options, Restrictions};
+
+/// All that outlasts a call.
+pub struct Phone {
+    pub options: Options,
+    pub home: Home,
+    pub exec: Arc<Exec>,
+    pub driver: Driver,
+    kept: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+}
+
+impl Phone {
+    pub fn new(options: Options, home: Home) -> Self {
+        let exec = Arc::new(Exec::new(&options, &home));
+        Self { driver: Driver::new(exec.clone(), &options), options, home, exec, kept: Mutex::default() }
+    }
+
+    /// The one `T` that a toolset keeps between calls. It is made on first use, so a toolset that is off costs nothing.
+    pub fn kept<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.iter().find_map(|value| value.clone().downcast().ok()).unwrap_or_else(|| {
+            let value = Arc::new(T::default());
+            kept.push(value.clone());
+            value
+        })
+    }
+}
+
+/// Whose token a request carried.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Caller {
+    pub name: String,
+    pub is_owner: bool,
+    /// A person at the console, whom Pause does not stop.
+    pub is_console: bool,
+    /// The toolsets and tools that a limited token is confined to.
+    pub only: Option<Vec<String>>,
+    /// What a relay asks to give up.
+    pub restrictions: Restrictions,
+}
+
+/// Takes the work done and the total, for a client that asked to be told.
+pub type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
+
+/// Calls made from inside a call. They pass the same policy, limits and audit as any other.
+pub trait Steps: Send + Sync {
+    /// Checks the policy and the arguments, runs nothing, and gives the tool's proper name.
+    fn check(&self, call: &Call, tool: &str, arguments: Value) -> Result<&'static str>;
+    fn run<'a>(&'a self, call: &'a Call, tool: &'a str, arguments: Value) -> BoxFuture<'a, Reply>;
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub phone: Arc<Phone>,
+    pub caller: Arc<Caller>,
+    /// The call is cut off then.
+    pub deadline: Instant,
+    /// Fires when the client has gone. A read is simply dropped; an action runs on unless it watches this.
+    pub cancelled: CancellationToken,
+    pub progress: Progress,
+    pub steps: Arc<dyn Steps>,
+    /// The tools that this caller may use, and the toolsets of which it may use all.
+    pub permitted: Arc<[&'static str]>,
+}
+
+impl Call {
+    pub fn exec(&self) -> &Exec {
+        &self.phone.exec
+    }
+
+    /// Whether this caller may use a tool, or all of a toolset.
+    pub fn allows(&self, name: &str) -> bool {
+        self.permitted.contains(&name)
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+}

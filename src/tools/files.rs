@@ -1,0 +1,9 @@
+//! Reading files under the files root.
+
+use super::{Tool, Toolset};
+
+pub const TOOLSET: Toolset = Toolset { name: "files", on_by_default: false, tools };
+
+fn tools() -> Vec<Tool> {
+    Vec::new()
+}

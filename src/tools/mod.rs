@@ -1,0 +1,45 @@
+//! The tools, one file for each toolset: typed arguments in, text or an image out.
+
+mod call;
+mod reply;
+mod tool;
+
+mod alerts;
+mod apps;
+mod browser;
+mod device;
+mod files;
+mod files_write;
+mod input;
+mod logs;
+mod manage;
+mod maps;
+mod messaging;
+mod personal;
+mod screen;
+mod sensors;
+mod shell;
+mod web;
+
+pub use call::{Call, Caller, Phone, Progress, Steps};
+pub use reply::{Content, MEDIA_LIMIT, Reply, TEXT_LIMIT};
+pub use tool::{Effect, NoArguments, Plan, Tool, Toolset, Turn};
+
+pub static TOOLSETS: [Toolset; 16] = [
+    device::TOOLSET,
+    screen::TOOLSET,
+    input::TOOLSET,
+    apps::TOOLSET,
+    logs::TOOLSET,
+    alerts::TOOLSET,
+    personal::TOOLSET,
+    messaging::TOOLSET,
+    sensors::TOOLSET,
+    manage::TOOLSET,
+    files::TOOLSET,
+    files_write::TOOLSET,
+    shell::TOOLSET,
+    browser::TOOLSET,
+    maps::TOOLSET,
+    web::TOOLSET,
+];
