@@ -59,7 +59,8 @@ fn save(media: &Value, path: Option<PathBuf>) -> Result<PathBuf> {
     }
     let subtype = media["mimeType"].as_str().unwrap_or_default().rsplit('/').next().unwrap_or_default();
     let suffix = format!(".{}", subtype.replace(|character: char| !character.is_ascii_alphanumeric(), ""));
-    let mut file = tempfile::Builder::new().prefix("android-mcpd-").suffix(&suffix).tempfile().because("Cannot make a file")?;
+    let mut file =
+        tempfile::Builder::new().prefix("android-mcpd-").suffix(&suffix).tempfile().because("Cannot make a file")?;
     file.write_all(&bytes).because("Cannot write the file")?;
     file.into_temp_path().keep().because("Cannot keep the file")
 }

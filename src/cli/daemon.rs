@@ -70,7 +70,10 @@ impl Dial for FindOrHost {
                     None => tokio::time::sleep(Duration::from_millis(10)).await,
                 }
             }
-            bail!("A daemon holds the lock in {} but does not answer. Stop it and try again.", self.home.folder().display())
+            bail!(
+                "A daemon holds the lock in {} but does not answer. Stop it and try again.",
+                self.home.folder().display()
+            )
         })
     }
 

@@ -32,7 +32,9 @@ use crate::state::{Home, Options};
 /// Gives AI agents an Android phone over MCP. With no command, it serves.
 #[derive(Parser)]
 #[command(name = "android-mcpd", version, args_override_self = true)]
-#[command(after_help = "Options stand before a command. Each can also be set as ANDROID_MCPD_NAME, or in the config file.")]
+#[command(
+    after_help = "Options stand before a command. Each can also be set as ANDROID_MCPD_NAME, or in the config file."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -86,12 +88,14 @@ impl Setting {
 pub fn main() -> ExitCode {
     let matches = Cli::command().get_matches();
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
-    let outcome = tokio::runtime::Builder::new_current_thread().enable_all().build().because("Cannot start").and_then(|runtime| {
-        let outcome = runtime.block_on(run(command, &Setting(matches)));
-        // Drops every task, which kills the children, and does not wait for work on other threads.
-        runtime.shutdown_background();
-        outcome
-    });
+    let outcome = tokio::runtime::Builder::new_current_thread().enable_all().build().because("Cannot start").and_then(
+        |runtime| {
+            let outcome = runtime.block_on(run(command, &Setting(matches)));
+            // Drops every task, which kills the children, and does not wait for work on other threads.
+            runtime.shutdown_background();
+            outcome
+        },
+    );
     outcome.unwrap_or_else(|error| {
         eprintln!("android-mcpd: {error}");
         ExitCode::FAILURE

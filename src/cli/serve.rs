@@ -20,7 +20,9 @@ pub async fn run(setting: &Setting) -> Result<ExitCode> {
     let (options, home) = setting.load()?;
     let listen_for = |kind| signal(kind).because("Cannot listen for signals");
     let (mut terminate, mut interrupt) = (listen_for(SignalKind::terminate())?, listen_for(SignalKind::interrupt())?);
-    let serve = async { if options.mode == Mode::Stdio { serve_stdio(options, home).await } else { serve_http(&options, &home).await } };
+    let serve = async {
+        if options.mode == Mode::Stdio { serve_stdio(options, home).await } else { serve_http(&options, &home).await }
+    };
     tokio::select! {
         ended = serve => ended?,
         _ = terminate.recv() => tracing::info!("Stopping"),
@@ -64,7 +66,9 @@ async fn serve_http(options: &Options, home: &Home) -> Result<()> {
 async fn bind(address: SocketAddr) -> Result<TcpListener> {
     match TcpListener::bind(address).await {
         Err(error) if error.kind() == ErrorKind::AddrInUse => {
-            bail!("Another program, or another user's android-mcpd, holds {address}. Stop it, or choose another --port.")
+            bail!(
+                "Another program, or another user's android-mcpd, holds {address}. Stop it, or choose another --port."
+            )
         }
         result => result.because(format_args!("Cannot listen on {address}")),
     }
@@ -76,7 +80,9 @@ fn already_running(home: &Home) -> Error {
         Some(Holder { pid, url: None, .. }) => format!("process {pid}, for a stdio client"),
         None => "a process that is just starting".into(),
     };
-    Error::new(format!("android-mcpd is already running as {who}. A phone has one daemon: use that one, or stop it first."))
+    Error::new(format!(
+        "android-mcpd is already running as {who}. A phone has one daemon: use that one, or stop it first."
+    ))
 }
 
 /// The first is the one to use on the phone itself.
@@ -87,7 +93,11 @@ fn reachable_at(bound: SocketAddr) -> Vec<SocketAddr> {
     let interfaces = if_addrs::get_if_addrs().into_iter().flatten();
     let shared = interfaces.filter(|one| !one.is_loopback() && !one.is_link_local()).map(|one| one.ip());
     let served = shared.filter(|address| address.is_ipv4() || bound.is_ipv6());
-    [IpAddr::from(Ipv4Addr::LOCALHOST)].into_iter().chain(served).map(|address| SocketAddr::new(address, bound.port())).collect()
+    [IpAddr::from(Ipv4Addr::LOCALHOST)]
+        .into_iter()
+        .chain(served)
+        .map(|address| SocketAddr::new(address, bound.port()))
+        .collect()
 }
 
 fn greet(urls: &[String], bound: SocketAddr, identity: Option<&tls::Identity>) {
@@ -97,7 +107,9 @@ fn greet(urls: &[String], bound: SocketAddr, identity: Option<&tls::Identity>) {
     }
     match identity {
         Some(identity) => say(format_args!("  TLS:     certificate SHA-256 {}", identity.fingerprint)),
-        None if !bound.ip().is_loopback() => say("           Others on this network can read plain HTTP; --tls stops that."),
+        None if !bound.ip().is_loopback() => {
+            say("           Others on this network can read plain HTTP; --tls stops that.")
+        }
         None => {}
     }
     say(format_args!("  Console: {}/", urls[0]));

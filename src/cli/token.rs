@@ -52,7 +52,8 @@ impl Scope {
             let defaults = TOOLSETS.iter().filter(|toolset| toolset.on_by_default);
             return Grant::limited(name, defaults.map(|toolset| toolset.name.to_owned()).collect());
         }
-        let written: Vec<_> = self.names.into_iter().chain(self.toolsets).filter(|name| !name.trim().is_empty()).collect();
+        let written: Vec<_> =
+            self.names.into_iter().chain(self.toolsets).filter(|name| !name.trim().is_empty()).collect();
         Grant::limited(name, Catalogue::default().proper_names(&written)?)
     }
 }

@@ -40,7 +40,8 @@ fn describe(tool: &Value) -> String {
     let schema = &tool["inputSchema"];
     let is_required = |name: &str| schema["required"].as_array().is_some_and(|names| names.contains(&name.into()));
     let names = schema["properties"].as_object().into_iter().flat_map(|properties| properties.keys());
-    let arguments: String = names.map(|name| if is_required(name) { format!(" {name}=") } else { format!(" [{name}=]") }).collect();
+    let arguments: String =
+        names.map(|name| if is_required(name) { format!(" {name}=") } else { format!(" [{name}=]") }).collect();
     let text = |key: &str| tool[key].as_str().unwrap_or_default();
     format!("{}{arguments}\n    {}", text("name"), text("description"))
 }

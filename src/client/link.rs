@@ -82,7 +82,9 @@ impl Link {
                 }
                 Err(mut failure) => match failure.take_message() {
                     Some(unsent) if !is_fresh => request = unsent,
-                    Some(_) => return Err(Error::new("The daemon closed the connection, so nothing was done. Is it running?")),
+                    Some(_) => {
+                        return Err(Error::new("The daemon closed the connection, so nothing was done. Is it running?"));
+                    }
                     None => return Err(Error::outcome_unknown("The connection to the daemon broke")),
                 },
             }
@@ -129,5 +131,9 @@ pub async fn body(response: Response<Incoming>) -> Result<Bytes> {
 pub async fn successful_body(response: Response<Incoming>) -> Result<Bytes> {
     let status = response.status();
     let bytes = body(response).await?;
-    if status.is_success() { Ok(bytes) } else { Err(Error::new(format!("{} ({status})", String::from_utf8_lossy(&bytes).trim()))) }
+    if status.is_success() {
+        Ok(bytes)
+    } else {
+        Err(Error::new(format!("{} ({status})", String::from_utf8_lossy(&bytes).trim())))
+    }
 }

@@ -44,7 +44,11 @@ struct Relay {
 impl Relay {
     async fn pass_on(&mut self, message: Value) {
         if !message.is_object() {
-            return self.output.fail(&Value::Null, INVALID_REQUEST, &Error::new("Send one JSON-RPC object on each line."));
+            return self.output.fail(
+                &Value::Null,
+                INVALID_REQUEST,
+                &Error::new("Send one JSON-RPC object on each line."),
+            );
         }
         match (message["method"].as_str(), message.get("id")) {
             // Over HTTP, closing the connection is what cancels a request.

@@ -30,11 +30,14 @@ impl Rpc {
     pub async fn exchange(&self, mut message: Value, mut deliver: impl FnMut(&[u8])) -> Result<()> {
         upload::send_named_file(&self.link, &mut message).await?;
         let response = self.link.send(self.http_request(&message)?).await?;
-        let has_type = |name: &str| response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(name.as_bytes()));
+        let has_type = |name: &str| {
+            response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(name.as_bytes()))
+        };
         if has_type("application/json") {
             deliver(&body(response).await?);
         } else if has_type("text/event-stream") {
-            let mut lines = StreamReader::new(response.into_body().into_data_stream().map_err(std::io::Error::other)).lines();
+            let mut lines =
+                StreamReader::new(response.into_body().into_data_stream().map_err(std::io::Error::other)).lines();
             while let Some(line) = lines.next_line().await.map_err(Error::outcome_unknown)? {
                 if let Some(data) = line.strip_prefix("data:").map(str::trim).filter(|data| !data.is_empty()) {
                     deliver(data.as_bytes());
@@ -50,7 +53,10 @@ impl Rpc {
     /// Makes one request and gives its result.
     pub async fn request(&self, method: &str, params: Value) -> Result<Value> {
         let mut last = Vec::new();
-        self.exchange(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }), |line| last = line.into()).await?;
+        self.exchange(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }), |line| {
+            last = line.into()
+        })
+        .await?;
         let mut answer: Value = serde_json::from_slice(&last).because("The daemon's answer")?;
         match answer["error"]["message"].as_str() {
             Some(message) => bail!("{message}"),
@@ -68,7 +74,10 @@ impl Rpc {
             ("mcp-name", name.map(|name| format!("=?base64?{}?=", BASE64_STANDARD.encode(name)))),
         ];
         let request = Request::post("/mcp").header(CONTENT_TYPE, "application/json");
-        let request = headers.into_iter().filter_map(|(name, value)| Some((name, value?))).fold(request, |request, (name, value)| request.header(name, value));
+        let request = headers
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .fold(request, |request, (name, value)| request.header(name, value));
         request.body(whole(message.to_string())).because("The message cannot be sent")
     }
 }

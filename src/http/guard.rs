@@ -21,7 +21,8 @@ use crate::state::Restrictions;
 use crate::state::tokens::Grant;
 use crate::tools::Caller;
 
-const NO_TOKEN: &str = "Send the header \"Authorization: Bearer TOKEN\". `android-mcpd token show` on the phone prints the token.";
+const NO_TOKEN: &str =
+    "Send the header \"Authorization: Bearer TOKEN\". `android-mcpd token show` on the phone prints the token.";
 const WRONG_TOKEN: &str = "The token in the header \"Authorization: Bearer TOKEN\" is wrong, revoked or expired.";
 
 /// Stops DNS rebinding, and requests that a web page on another site makes.
@@ -34,7 +35,8 @@ pub async fn require_own_host(
     let is_ours = |host: &str| is_own_host(host, peer.reached_at, &app.gate.phone.options.allow_host);
     let host_is_ours = |host: &HeaderValue| Authority::try_from(host.as_bytes()).is_ok_and(|host| is_ours(host.host()));
     let origin_is_ours = |origin: &HeaderValue| {
-        Uri::try_from(origin.as_bytes()).is_ok_and(|origin| origin.scheme().is_some() && origin.host().is_some_and(is_ours))
+        Uri::try_from(origin.as_bytes())
+            .is_ok_and(|origin| origin.scheme().is_some() && origin.host().is_some_and(is_ours))
     };
     let headers = request.headers();
     if !headers.contains_key(HOST) || !headers.get_all(HOST).iter().all(host_is_ours) {
@@ -42,7 +44,10 @@ pub async fn require_own_host(
         return Err(Refusal::new(StatusCode::FORBIDDEN, message));
     }
     if !headers.get_all(ORIGIN).iter().all(origin_is_ours) {
-        return Err(Refusal::new(StatusCode::FORBIDDEN, "The Origin header names another site, whose pages may not call here."));
+        return Err(Refusal::new(
+            StatusCode::FORBIDDEN,
+            "The Origin header names another site, whose pages may not call here.",
+        ));
     }
     Ok(next.run(request).await)
 }
@@ -77,7 +82,8 @@ pub async fn require_token(
         },
     };
     peer.trust();
-    let restrictions = restrictions(&app, request.headers()).map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, error))?;
+    let restrictions =
+        restrictions(&app, request.headers()).map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, error))?;
     let Grant { name, only, expires } = grant;
     let caller = Caller { name, is_owner: only.is_none(), is_console: expires.is_some(), only, restrictions };
     request.extensions_mut().insert(Arc::new(caller));

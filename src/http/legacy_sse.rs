@@ -71,15 +71,22 @@ impl Drop for Registration {
     }
 }
 
-async fn open(State(app): State<Arc<App>>, Extension(caller): Extension<Arc<Caller>>) -> Result<impl IntoResponse, Refusal> {
+async fn open(
+    State(app): State<Arc<App>>,
+    Extension(caller): Extension<Arc<Caller>>,
+) -> Result<impl IntoResponse, Refusal> {
     let sessions = app.gate.phone.kept::<Sessions>();
     if sessions.lock().values().filter(|session| session.caller.name == caller.name).count() >= STREAMS_PER_TOKEN {
-        return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, "This token has too many streams open. Close some, or use /mcp."));
+        return Err(Refusal::new(
+            StatusCode::TOO_MANY_REQUESTS,
+            "This token has too many streams open. Close some, or use /mcp.",
+        ));
     }
     let (inbound, from_client) = channel(1);
     let (to_client, outbound) = channel::<ServerJsonRpcMessage>(1);
     let (id, ended) = (random_id(), CancellationToken::new());
-    let session = Session { caller: caller.clone(), inbound, unanswered: 0, _ends_with_session: ended.clone().drop_guard() };
+    let session =
+        Session { caller: caller.clone(), inbound, unanswered: 0, _ends_with_session: ended.clone().drop_guard() };
     sessions.lock().insert(id.clone(), session);
 
     let server = Server { gate: app.gate.clone(), caller };
@@ -106,8 +113,9 @@ async fn post(
     Query(Address { session_id }): Query<Address>,
     body: Bytes,
 ) -> Result<StatusCode, Refusal> {
-    let message = serde_json::from_slice(&body)
-        .map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, format_args!("That is not a JSON-RPC message: {error}")))?;
+    let message = serde_json::from_slice(&body).map_err(|error| {
+        Refusal::new(StatusCode::BAD_REQUEST, format_args!("That is not a JSON-RPC message: {error}"))
+    })?;
     let gone = || Refusal::new(StatusCode::NOT_FOUND, "That session has ended. Open /sse again.");
     let mut inbound = {
         let sessions = app.gate.phone.kept::<Sessions>();
@@ -124,7 +132,10 @@ impl Session {
     fn admit(&mut self, message: &ClientJsonRpcMessage) -> Result<(), Refusal> {
         match message {
             ClientJsonRpcMessage::Request(_) if self.unanswered >= UNANSWERED_LIMIT => {
-                return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, "Too many requests are unanswered. Read the stream."));
+                return Err(Refusal::new(
+                    StatusCode::TOO_MANY_REQUESTS,
+                    "Too many requests are unanswered. Read the stream.",
+                ));
             }
             ClientJsonRpcMessage::Request(_) => self.unanswered += 1,
             // A cancelled request gets no answer.

@@ -44,7 +44,8 @@ async fn pair(
     };
     let (name, is_owner) = (grant.name.clone(), grant.only.is_none());
     let expires = console.then(|| Timestamp::now().as_second() + CONSOLE_SECONDS);
-    let token = if is_owner && !console { app.tokens.owner_token()? } else { app.tokens.issue(Grant { expires, ..grant })? };
+    let token =
+        if is_owner && !console { app.tokens.owner_token()? } else { app.tokens.issue(Grant { expires, ..grant })? };
     tracing::info!(name, from = %peer.address, console, "paired");
     Ok(Json(json!({ "token": token, "name": name, "owner": is_owner, "expires": expires })))
 }

@@ -20,7 +20,11 @@ pub fn routes() -> Router<Arc<App>> {
     Router::new().route("/mcp", any(serve)).route("/mcp/", any(serve))
 }
 
-async fn serve(State(app): State<Arc<App>>, Extension(caller): Extension<Arc<Caller>>, mut request: Request) -> Response {
+async fn serve(
+    State(app): State<Arc<App>>,
+    Extension(caller): Extension<Arc<Caller>>,
+    mut request: Request,
+) -> Response {
     // rmcp insists on both types, and many clients name one or none.
     request.headers_mut().insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
     let config = StreamableHttpServerConfig::default()
@@ -31,6 +35,7 @@ async fn serve(State(app): State<Arc<App>>, Extension(caller): Extension<Arc<Cal
         .disable_allowed_hosts()
         .disable_allowed_origins();
     let server = Server { gate: app.gate.clone(), caller };
-    let service = StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config);
+    let service =
+        StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config);
     service.handle(request).await.into_response()
 }

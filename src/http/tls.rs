@@ -36,9 +36,15 @@ pub fn identity(options: &Options, home: &Home) -> Result<Option<Identity>> {
     };
     let chain = CertificateDer::pem_file_iter(&certificate).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let chain = chain.because(format_args!("Cannot read the certificate {}", certificate.display()))?;
-    let Some(fingerprint) = chain.first().map(sha256_hex) else { bail!("{} holds no PEM certificate.", certificate.display()) };
+    let Some(fingerprint) = chain.first().map(sha256_hex) else {
+        bail!("{} holds no PEM certificate.", certificate.display())
+    };
     let key = PrivateKeyDer::from_pem_file(&key).because(format_args!("Cannot read the key {}", key.display()))?;
-    let config = rustls::ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key);
+    let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .because("TLS")?
+        .with_no_client_auth()
+        .with_single_cert(chain, key);
     Ok(Some(Identity { acceptor: Arc::new(config.because("The certificate and key do not fit")?).into(), fingerprint }))
 }
 

@@ -69,7 +69,8 @@ fn variant(name: &str, schema: &JsonObject, written: &str) -> Result<Value> {
     let mut aliases = schema.get(ALIASES).and_then(Value::as_object).into_iter().flatten();
     match aliases.find(|(alias, _)| name_key(alias) == name_key(written)) {
         Some((_, meant)) => Ok(meant.clone()),
-        None => choose(name, written, schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str)).map(Value::from),
+        None => choose(name, written, schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str))
+            .map(Value::from),
     }
 }
 
@@ -94,7 +95,10 @@ fn whole(value: &Value) -> Option<Number> {
     if !number.is_f64() {
         return Some(number);
     }
-    number.as_f64().filter(|float| float.fract() == 0.0 && float.abs() <= LARGEST_EXACT).map(|float| (float as i64).into())
+    number
+        .as_f64()
+        .filter(|float| float.fract() == 0.0 && float.abs() <= LARGEST_EXACT)
+        .map(|float| (float as i64).into())
 }
 
 fn within_bounds(name: &str, schema: &JsonObject, number: Number) -> Result<Value> {
@@ -110,7 +114,9 @@ fn within_bounds(name: &str, schema: &JsonObject, number: Number) -> Result<Valu
 fn list(value: Value) -> Vec<Value> {
     match unwrapped(value) {
         Value::Array(items) => items,
-        Value::String(text) => text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(Value::from).collect(),
+        Value::String(text) => {
+            text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(Value::from).collect()
+        }
         single => vec![single],
     }
 }

@@ -49,7 +49,8 @@ impl Gate {
         let began = Instant::now();
         let mut outcome = Outcome::Refused;
         let attempt = AssertUnwindSafe(self.attempt(call, entry, arguments, &mut outcome)).catch_unwind().await;
-        let result = attempt.unwrap_or_else(|_| Err(Error::outcome_unknown("The daemon met a fault of its own; please report it")));
+        let result = attempt
+            .unwrap_or_else(|_| Err(Error::outcome_unknown("The daemon met a fault of its own; please report it")));
         let outcome = match &result {
             Err(error) if error.kind() == Kind::OutcomeUnknown => Outcome::Unknown,
             Ok(Reply { failed: true, .. }) | Err(_) if outcome == Outcome::Done => Outcome::Failed,
@@ -86,7 +87,9 @@ impl Gate {
             Turn::Asks => (None, Some(self.quiet().await?)),
             Turn::Yields => match self.hands.try_read() {
                 Ok(shared) => (Some(shared), None),
-                Err(_) => bail!("The owner is being asked a question on the phone, so nothing was done. Try again later."),
+                Err(_) => {
+                    bail!("The owner is being asked a question on the phone, so nothing was done. Try again later.")
+                }
             },
         };
         // Planned afresh: the phone may have changed while the owner was deciding.
@@ -124,7 +127,8 @@ impl Gate {
     }
 
     async fn quiet(&self) -> Result<RwLockWriteGuard<'_, ()>> {
-        let busy = |_| Error::new("The owner cannot be asked while another call is acting. Nothing was done; try again.");
+        let busy =
+            |_| Error::new("The owner cannot be asked while another call is acting. Nothing was done; try again.");
         timeout(QUIET_WAIT, self.hands.write()).await.map_err(busy)
     }
 }

@@ -20,7 +20,8 @@ pub fn apply(mut reply: Reply) -> Reply {
                 Some(left) => media_left = left,
                 None => {
                     let size = size(bytes.len() as u64);
-                    *content = Content::Text(format!("[{size} of media is past a reply's limit. Ask for less or smaller.]"));
+                    *content =
+                        Content::Text(format!("[{size} of media is past a reply's limit. Ask for less or smaller.]"));
                 }
             },
         }
@@ -33,5 +34,7 @@ fn cut(text: &mut String, room: usize) {
     let kept = fitting.rfind('\n').filter(|end| *end > room / 2).unwrap_or(fitting.len());
     let rest = size((text.len() - kept) as u64);
     text.truncate(kept);
-    text.push_str(&format!("\n[Cut: {rest} more. Narrow the call with its filter, range or paging arguments for the rest.]"));
+    text.push_str(&format!(
+        "\n[Cut: {rest} more. Narrow the call with its filter, range or paging arguments for the rest.]"
+    ));
 }

@@ -22,7 +22,9 @@ impl Policy {
         match self.refusal(caller, entry) {
             None => Ok(()),
             Some(Refusal::Disabled) => {
-                bail!("{tool} is switched off. The owner can switch it on by taking it, or {toolset}, out of --disable.")
+                bail!(
+                    "{tool} is switched off. The owner can switch it on by taking it, or {toolset}, out of --disable."
+                )
             }
             Some(Refusal::NotEnabled) => {
                 bail!("{tool} is switched off. The owner can switch it on by restarting with --enable {toolset}.")
@@ -31,7 +33,9 @@ impl Policy {
                 bail!("{tool} is switched off, since it changes things. The owner can restart without --read-only.")
             }
             Some(Refusal::NotGranted) => {
-                bail!("This token may not use {tool}. The owner can make one that may: android-mcpd token add NAME {toolset}")
+                bail!(
+                    "This token may not use {tool}. The owner can make one that may: android-mcpd token add NAME {toolset}"
+                )
             }
         }
     }
@@ -42,8 +46,12 @@ impl Policy {
 
     /// The tools that the caller may use, and the toolsets of which it may use all.
     pub fn permitted(&self, caller: &Caller, catalogue: &Catalogue) -> Vec<&'static str> {
-        let (allowed, refused): (Vec<_>, Vec<_>) = catalogue.entries().iter().partition(|entry| self.permits(caller, entry));
-        let whole = TOOLSETS.iter().map(|toolset| toolset.name).filter(|name| refused.iter().all(|entry| entry.toolset.name != *name));
+        let (allowed, refused): (Vec<_>, Vec<_>) =
+            catalogue.entries().iter().partition(|entry| self.permits(caller, entry));
+        let whole = TOOLSETS
+            .iter()
+            .map(|toolset| toolset.name)
+            .filter(|name| refused.iter().all(|entry| entry.toolset.name != *name));
         whole.chain(allowed.iter().map(|entry| entry.tool.name)).collect()
     }
 

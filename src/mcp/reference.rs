@@ -18,7 +18,8 @@ pub fn reference(catalogue: &Catalogue) -> String {
     let mut page = HEAD.to_owned();
     for entries in catalogue.entries().chunk_by(|a, b| a.toolset.name == b.toolset.name) {
         let toolset = entries[0].toolset;
-        let _ = writeln!(page, "\n## {} ({} by default)", toolset.name, if toolset.on_by_default { "on" } else { "off" });
+        let _ =
+            writeln!(page, "\n## {} ({} by default)", toolset.name, if toolset.on_by_default { "on" } else { "off" });
         entries.iter().for_each(|entry| describe(&mut page, entry));
     }
     page
@@ -35,7 +36,8 @@ fn describe(page: &mut String, entry: &Entry) {
     let Some(properties) = schema["properties"].as_object().filter(|properties| !properties.is_empty()) else { return };
     page.push_str("\n| Argument | Type | Meaning |\n|---|---|---|\n");
     for (name, property) in properties {
-        let required = schema.get("required").and_then(Value::as_array).is_some_and(|names| names.contains(&name.as_str().into()));
+        let required =
+            schema.get("required").and_then(Value::as_array).is_some_and(|names| names.contains(&name.as_str().into()));
         let name = if required { format!("**`{name}`**") } else { format!("`{name}`") };
         let meaning = property["description"].as_str().unwrap_or_default().replace('|', "\\|");
         let _ = writeln!(page, "| {name} | {} | {meaning} |", kind(property));
@@ -44,7 +46,11 @@ fn describe(page: &mut String, entry: &Entry) {
 
 fn kind(property: &Value) -> String {
     let mut kind = match (&property["enum"], &property["items"]) {
-        (Value::Array(values), _) => values.iter().map(|value| format!("`{}`", value.as_str().unwrap_or_default())).collect::<Vec<_>>().join(", "),
+        (Value::Array(values), _) => values
+            .iter()
+            .map(|value| format!("`{}`", value.as_str().unwrap_or_default()))
+            .collect::<Vec<_>>()
+            .join(", "),
         (_, items @ Value::Object(_)) => format!("list of {}", self::kind(items)),
         _ => property["type"].as_str().unwrap_or_default().to_owned(),
     };

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 pub const ALIASES: &str = "x-aliases";
 
 pub fn flat(describe: fn(&mut SchemaGenerator) -> Schema) -> JsonObject {
-    let mut generator = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).into_generator();
+    let mut generator =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).into_generator();
     let mut schema = std::mem::take(describe(&mut generator).ensure_object());
     visit(&mut schema, simplify);
     schema.shift_remove("description");
@@ -46,7 +47,8 @@ fn simplify(schema: &mut JsonObject) {
     }
     // An enum whose variants have comments.
     if let Some(Value::Array(choices)) = schema.shift_remove("oneOf") {
-        let values = |choice: &Value| choice["enum"].as_array().cloned().unwrap_or_else(|| vec![choice["const"].clone()]);
+        let values =
+            |choice: &Value| choice["enum"].as_array().cloned().unwrap_or_else(|| vec![choice["const"].clone()]);
         schema.insert("type".into(), "string".into());
         schema.insert("enum".into(), choices.iter().flat_map(values).collect());
     }

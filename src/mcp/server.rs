@@ -44,12 +44,17 @@ impl ServerHandler for Server {
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
-        let permitted = self.gate.catalogue.entries().iter().filter(|entry| self.gate.policy.permits(&self.caller, entry));
+        let permitted =
+            self.gate.catalogue.entries().iter().filter(|entry| self.gate.policy.permits(&self.caller, entry));
         Ok(ListToolsResult::with_all_items(permitted.map(|entry| entry.listing().clone()).collect()))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
-        let entry = self.gate.catalogue.find(&request.name).map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        let entry = self
+            .gate
+            .catalogue
+            .find(&request.name)
+            .map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
         let arguments = request.arguments.unwrap_or_default().into();
         let Reply { content, failed } = self.gate.call(&self.begin(context), entry, arguments).await;
         let content = content.into_iter().map(content_block).collect();

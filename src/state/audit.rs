@@ -63,7 +63,9 @@ pub fn newest(home: &Home, count: usize) -> Vec<Record> {
     for name in [FILE, OLDER_FILE] {
         if records.len() < count {
             let text = std::fs::read_to_string(home.path(name)).unwrap_or_default();
-            records.extend(text.lines().rev().filter_map(|line| serde_json::from_str(line).ok()).take(count - records.len()));
+            records.extend(
+                text.lines().rev().filter_map(|line| serde_json::from_str(line).ok()).take(count - records.len()),
+            );
         }
     }
     records

@@ -69,7 +69,8 @@ pub struct Tokens {
 impl Tokens {
     /// Makes the owner's token on first use.
     pub fn open(home: &Home) -> Result<Self> {
-        let owner_override = std::env::var(OWNER_VARIABLE).ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
+        let owner_override =
+            std::env::var(OWNER_VARIABLE).ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
         if owner_override.as_ref().is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
             bail!("{OWNER_VARIABLE} must be ASCII with no spaces, since it travels in a header.");
         }
@@ -126,9 +127,13 @@ impl Tokens {
             let before = stored.issued.len();
             stored.issued.retain(|issued| issued.grant.name != name);
             match name.as_str() {
-                OWNER if self.owner_override.is_some() => bail!("{OWNER_VARIABLE} sets the owner's token. Change it there."),
+                OWNER if self.owner_override.is_some() => {
+                    bail!("{OWNER_VARIABLE} sets the owner's token. Change it there.")
+                }
                 OWNER => stored.owner = new_token(),
-                _ if stored.issued.len() == before => bail!("No token is named {}. See `android-mcpd token list`.", quoted(&name)),
+                _ if stored.issued.len() == before => {
+                    bail!("No token is named {}. See `android-mcpd token list`.", quoted(&name))
+                }
                 _ => {}
             }
             Ok(())
@@ -145,7 +150,8 @@ impl Tokens {
 
     fn change<T>(&self, change: impl FnOnce(&mut Stored) -> Result<T>) -> Result<T> {
         let _lock = self.home.lock()?;
-        let mut stored = self.read()?.unwrap_or_else(|| Stored { version: VERSION, owner: new_token(), issued: Vec::new() });
+        let mut stored =
+            self.read()?.unwrap_or_else(|| Stored { version: VERSION, owner: new_token(), issued: Vec::new() });
         stored.issued.retain(|issued| !issued.grant.has_expired());
         let result = change(&mut stored)?;
         self.home.write_json(FILE, &stored)?;

@@ -71,7 +71,8 @@ impl Tool {
         A: DeserializeOwned + JsonSchema + 'static,
         F: Future<Output = Result<Reply>> + Send + 'static,
     {
-        let plan = move |call, arguments| std::future::ready(Ok(Plan::new(format!("run {name}"), handler(call, arguments))));
+        let plan =
+            move |call, arguments| std::future::ready(Ok(Plan::new(format!("run {name}"), handler(call, arguments))));
         Self { effect: Effect::Reads, turn: Turn::Free, ..Self::changes(name, description, plan) }
     }
 

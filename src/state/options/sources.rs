@@ -52,7 +52,10 @@ fn parse<'a>(command: &Command, settings: impl Iterator<Item = &'a Setting>) -> 
         let arg = command.get_arguments().find(|arg| arg.get_id() == name).expect("the name was chosen among these");
         let Some(flag) = as_flag(arg, value.trim()).because(origin)? else { continue };
         if let Err(error) = command.clone().try_get_matches_from([&flag]) {
-            bail!("{origin}: {}", error.to_string().split("\n\n").next().unwrap_or_default().trim_start_matches("error: "));
+            bail!(
+                "{origin}: {}",
+                error.to_string().split("\n\n").next().unwrap_or_default().trim_start_matches("error: ")
+            );
         }
         flags.retain(|(earlier, _)| *earlier != name || LISTS_THAT_ADD_UP.contains(&name));
         flags.push((name, flag));
