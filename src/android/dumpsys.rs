@@ -1,1 +1,52 @@
-//! `dumpsys`.
+//! `dumpsys`, which reports a refusal or a time-out with exit 0.
+
+mod battery;
+
+use std::sync::LazyLock;
+
+pub use battery::{Battery, battery};
+use regex::Regex;
+
+use crate::error::{Error, Kind, Result, bail};
+use crate::exec::{Command, Exec};
+
+/// Services whose dumps hold no messages, contacts, titles, places or links.
+pub const IMPERSONAL_SERVICES: [&str; 9] =
+    ["battery", "cpuinfo", "deviceidle", "diskstats", "display", "meminfo", "power", "thermalservice", "uimode"];
+
+pub async fn run(exec: &Exec, service: &str, args: &[&str]) -> Result<String> {
+    let output = exec.run(Command::system("dumpsys").arg(service).args(args)).await?;
+    let text = output.text().replace('\r', "");
+    if output.stderr.contains("Can't find service") {
+        bail!("This phone has no {service} service that the daemon may read.");
+    }
+    if text.trim_start().starts_with("Permission Denial") {
+        return Err(Error::of(
+            Kind::NoRights,
+            format!("Android refused dumpsys {service}. Run `android-mcpd doctor`."),
+        ));
+    }
+    if text
+        .trim_end()
+        .lines()
+        .next_back()
+        .is_some_and(|last| last.starts_with("*** SERVICE '") && last.contains("DUMP TIMEOUT"))
+    {
+        bail!("Android's {service} service did not answer in time. Try again when the phone is less busy.");
+    }
+    if output.code != Some(0) {
+        bail!("dumpsys {service} failed: {}", output.stderr.lines().next().unwrap_or("it was killed. Try again."));
+    }
+    Ok(text)
+}
+
+/// Hides what even an impersonal dump can hold: an account's address in a wake lock's tag, or a part's serial number.
+pub fn masked(dump: &str) -> String {
+    static IDENTIFYING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"(?i-u)[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b|((?:serial[\w ]{0,8}|qrdata efsvalue) ?[:=] ?)[\w+-]+",
+        )
+        .expect("the pattern is valid")
+    });
+    IDENTIFYING.replace_all(dump, "${1}(masked)").into_owned()
+}

@@ -83,7 +83,9 @@ impl Link {
                 Err(mut failure) => match failure.take_message() {
                     Some(unsent) if !is_fresh => request = unsent,
                     Some(_) => {
-                        return Err(Error::new("The daemon closed the connection, so nothing was done. Is it running?"));
+                        return Err(Error::new(
+                            "The daemon closed the connection, so nothing was done. Is it running?",
+                        ));
                     }
                     None => return Err(Error::outcome_unknown("The connection to the daemon broke")),
                 },

@@ -5,9 +5,10 @@ mod link;
 pub mod local;
 mod relay;
 mod rpc;
+pub mod tls;
 mod upload;
 
-pub use link::{Body, Dial, Link, Stream};
+pub use link::{Body, Dial, Link, Stream, successful_body, whole};
 pub use relay::relay_stdio;
 pub use rpc::Rpc;
 

@@ -9,7 +9,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::TlsAcceptor;
 
 use crate::error::{Because, Result, bail};
-use crate::state::secrets::sha256_hex;
+use crate::state::secrets::{sha256_hex, tls_provider};
 use crate::state::{Home, Options};
 
 /// Key and certificate share a file, so that one atomic write stores both.
@@ -40,7 +40,7 @@ pub fn identity(options: &Options, home: &Home) -> Result<Option<Identity>> {
         bail!("{} holds no PEM certificate.", certificate.display())
     };
     let key = PrivateKeyDer::from_pem_file(&key).because(format_args!("Cannot read the key {}", key.display()))?;
-    let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+    let config = rustls::ServerConfig::builder_with_provider(tls_provider())
         .with_safe_default_protocol_versions()
         .because("TLS")?
         .with_no_client_auth()

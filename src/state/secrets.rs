@@ -1,7 +1,10 @@
 //! Making and comparing secrets.
 
+use std::sync::Arc;
+
 use ring::digest::{SHA256, digest};
 use ring::rand::{SystemRandom, generate};
+use rustls::crypto::CryptoProvider;
 use subtle::ConstantTimeEq;
 
 pub fn random_bytes() -> [u8; 32] {
@@ -20,4 +23,9 @@ pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
 /// Compares in constant time.
 pub fn has_hash(secret: &str, sha256: &str) -> bool {
     sha256_hex(secret).as_bytes().ct_eq(sha256.as_bytes()).into()
+}
+
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc cannot be built without an NDK")]
+pub fn tls_provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }
