@@ -62,3 +62,22 @@ use_rust_for() {
     has_rust_target "$target" || die "Rust has no standard library for $target. Run: rustup target add $target"
   done
 }
+
+# python_env NAME REQUIREMENTS_FILE: makes a virtual environment in the cache, at $cache/NAME.
+python_env() {
+  once "$cache/$1" "$(python3 --version && cat "$2")" make_python_env "$cache/$1" "$2"
+}
+
+make_python_env() {
+  python3 -m venv --without-pip "$1"
+  python3 -m pip --python "$1/bin/python" install --quiet --requirement "$2"
+}
+
+# node_packages FOLDER: installs what FOLDER's package-lock.json pins, and puts a Node.js that can run it on PATH.
+node_packages() {
+  if ! node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' 2>/dev/null; then
+    need micromamba "It would fetch Node.js 22 or later, which this needs: install either."
+    conda_install node nodejs=26.10.0
+  fi
+  once "$1/node_modules" "$(cksum <"$1/package-lock.json")" npm ci --silent --ignore-scripts --prefix "$1"
+}
