@@ -1,0 +1,92 @@
+# The steps of .ci/run: each is a function named step_NAME.
+# shellcheck shell=bash disable=SC2034,SC2154
+
+host_steps=(lint dependencies test)
+cross_steps=(android qemu windows macos)
+
+debian_packages=(
+  clang llvm                                                    # ring's C and the link, for Android
+  gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user-static # tests on aarch64
+  iproute2                                                      # the namespace around adbd
+  runit shellcheck
+)
+
+# One compiler for every step, so that they share build scripts and procedural macros.
+use_rust() {
+  use_rust_for "${cross_targets[@]}"
+  export CARGO_INCREMENTAL=0 RUSTC_WORKSPACE_WRAPPER=$root/.ci/clippy-rustc
+  rustc --version
+}
+
+step_packages() {
+  export DEBIAN_FRONTEND=noninteractive
+  apt-get -qq update
+  apt-get -qq install --no-install-recommends -o Dpkg::Use-Pty=0 -o Dpkg::Options::=--force-unsafe-io \
+    "${debian_packages[@]}" >/dev/null
+}
+
+step_downloads() {
+  scripts/lint install
+}
+
+step_build() {
+  cargo build --locked --workspace --all-targets --quiet
+}
+
+step_lint() {
+  scripts/lint
+}
+
+# aws-lc-sys needs C headers, which a build without the NDK lacks; the platform verifier panics outside an Android app.
+step_dependencies() {
+  local tree
+  tree=$(cargo tree --locked --workspace --target all --prefix none)
+  if grep -E '^(aws-lc-sys|rustls-platform-verifier|openssl-sys) ' <<<"$tree"; then
+    die "these crates do not work in the Android build. Turn off the default features that bring them in."
+  fi
+}
+
+step_test() {
+  scripts/test --quiet
+}
+
+# Cargo locks a target folder while it builds, so the cross builds get their own, seeded with the host's macros.
+cross_dir=$target_dir/cross
+share_host_artefacts() {
+  mkdir -p "$cross_dir/debug"
+  cp -au "$target_dir"/debug/{.fingerprint,build,deps} "$cross_dir/debug"
+}
+
+# unoptimised CRATE...: the Cargo options that take back what Cargo.toml optimises for the tests' sake.
+unoptimised() {
+  printf -- '--config=profile.dev.package.%s.opt-level=0\n' "$@"
+}
+
+step_android() {
+  local options
+  mapfile -t options < <(unoptimised fast_image_resize fdeflate jpeg-encoder png ring)
+  CARGO_TARGET_DIR=$cross_dir scripts/build-android --debug -- --quiet "${options[@]}"
+}
+
+# Android's C library is in no package, so the NEON code runs on Debian's.
+step_qemu() {
+  export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
+  export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64-static -L /usr/aarch64-linux-gnu"
+  cargo test --locked --lib --quiet --target aarch64-unknown-linux-gnu --target-dir "$cross_dir" "$(unoptimised simulated-phone)"
+}
+
+# ring's build script would compile C against that system's headers. A check links nothing, so it is skipped:
+# Cargo does that for a script whose `links` name has settings.
+check_for() {
+  local links
+  links=$(cargo pkgid ring | sed 's/.*@/ring_core_/; s/\./_/g; s/$/_/')
+  cargo check --locked --quiet --target "$1" --target-dir "$cross_dir" --config "target.$1.$links.rustc-cfg=[]"
+}
+
+step_windows() {
+  check_for x86_64-pc-windows-msvc
+}
+
+step_macos() {
+  check_for aarch64-apple-darwin
+}
