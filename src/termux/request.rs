@@ -1,0 +1,176 @@
+//! One call of `libexec/termux-api`, which waits for ever on an app that does not answer and always exits with 0.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::Semaphore;
+
+use crate::error::{Error, Kind, Result, bail};
+use crate::exec::{Command, Exec, android_user};
+use crate::text::{quoted, shorten};
+
+const DEADLINE: Duration = Duration::from_secs(10);
+/// How long a call may take before Android is asked whether the app exists at all.
+const SUSPICION: Duration = Duration::from_secs(1);
+const SLOT_WAIT: Duration = Duration::from_secs(15);
+
+/// On Android 14 and later each call starts a VM, and a slow one holds up the others.
+static SLOTS: Semaphore = Semaphore::const_new(2);
+
+pub(super) struct Request {
+    method: &'static str,
+    extras: Vec<String>,
+    input: Vec<u8>,
+    deadline: Duration,
+    silence: &'static str,
+}
+
+/// What the app wrote. Nothing about it is known to be good yet.
+pub(super) struct Answer {
+    method: &'static str,
+    bytes: Vec<u8>,
+}
+
+impl Request {
+    pub fn new(method: &'static str) -> Self {
+        let silence = "Open the Termux:API app once, and exempt it from battery optimisation.";
+        Self { method, extras: Vec::new(), input: Vec::new(), deadline: DEADLINE, silence }
+    }
+
+    pub fn text(self, name: &str, value: &str) -> Self {
+        // The app's parser takes a final backslash to escape the closing quote, and reads on into the next extra.
+        let padding = if value.ends_with('\\') { " " } else { "" };
+        self.with(["--es", name, &format!("{}{padding}", value.replace('\0', " "))])
+    }
+
+    pub fn flag(self, name: &str, value: bool) -> Self {
+        self.with(["--ez", name, &value.to_string()])
+    }
+
+    pub fn with<const N: usize>(mut self, words: [&str; N]) -> Self {
+        self.extras.extend(words.map(str::to_owned));
+        self
+    }
+
+    /// Bodies go on stdin, where no other process can read them and no parser can mistake them.
+    pub fn body(self, body: &str) -> Self {
+        Self { input: body.into(), ..self }
+    }
+
+    pub fn deadline(self, deadline: Duration) -> Self {
+        Self { deadline, ..self }
+    }
+
+    /// After an error of [`Kind::TimedOut`] the app may still act. After any other it does not.
+    pub async fn send(self, exec: &Exec) -> Result<Answer> {
+        let Self { method, extras, input, deadline, silence } = self;
+        let command = Command::at(program(exec)?).arg(method).args(extras).input(input).timeout(deadline);
+        let Ok(_slot) = tokio::time::timeout(SLOT_WAIT, SLOTS.acquire()).await else {
+            bail!("Termux:API is busy with other calls, so nothing was done. Try again.");
+        };
+        let missing = async {
+            tokio::time::sleep(SUSPICION.min(deadline / 2)).await;
+            app_is_missing(exec).await
+        };
+        let output = tokio::select! {
+            output = exec.run(command) => output,
+            true = missing => bail!(
+                "The Termux:API app is not installed, so nothing was done. \
+                 Install it from where Termux came from (F-Droid or GitHub), and open it once."
+            ),
+        };
+        match output {
+            Ok(output) if output.code == Some(0) => Ok(Answer { method, bytes: output.stdout }),
+            Ok(output) => {
+                let said = quoted(shorten(output.stderr.trim(), 200));
+                Err(Error::of(Kind::TimedOut, format!("termux-api ended before {method} was answered: {said}.")))
+            }
+            Err(error) if error.kind() == Kind::TimedOut => {
+                let seconds = deadline.as_secs_f32().ceil();
+                Err(Error::of(Kind::TimedOut, format!("Termux:API did not answer {method} in {seconds} s. {silence}")))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    pub async fn json<T: DeserializeOwned>(self, exec: &Exec) -> Result<T> {
+        self.send(exec).await?.json()
+    }
+}
+
+impl Answer {
+    /// Unjudged, for an answer that may be any text at all.
+    pub fn raw(&self) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(&self.bytes)
+    }
+
+    pub fn json<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
+        self.check()?;
+        serde_json::from_slice(&self.bytes).map_err(|error| {
+            // The parser's own message may quote the owner's data.
+            let fault = if error.is_eof() { "an empty or cut-off answer" } else { "an answer of an unknown form" };
+            Error::new(format!(
+                "Termux:API gave {fault} to {}. Look for its error notification on the phone; \
+                 update the app and the termux-api package.",
+                self.method
+            ))
+        })
+    }
+
+    /// Fails if the answer is one of the app's ways to report an error.
+    pub fn check(&self) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Failure {
+            #[serde(alias = "API_ERROR")]
+            error: String,
+        }
+        let bytes = self.bytes.trim_ascii();
+        let message = match bytes.first() {
+            Some(b'{') => serde_json::from_slice::<Failure>(bytes).ok().map(|failure| failure.error),
+            _ if bytes.starts_with(b"ERROR") || bytes.starts_with(b"Error") => Some(self.raw().trim().to_owned()),
+            _ => None,
+        };
+        message.map_or(Ok(()), |message| Err(self.failure(&message)))
+    }
+
+    fn failure(&self, message: &str) -> Error {
+        let permissions: Vec<_> =
+            message.split([' ', ',']).filter_map(|word| word.strip_prefix("android.permission.")).collect();
+        Error::new(match permissions[..] {
+            [] => format!("Termux:API could not do {}: {}.", self.method, quoted(shorten(message, 300))),
+            ["WRITE_SETTINGS"] => "Termux:API lacks the permission WRITE_SETTINGS, so nothing was done. \
+                 Allow it under Settings > Apps > Special app access > Modify system settings."
+                .to_owned(),
+            _ => format!(
+                "Termux:API lacks the permission {}, so nothing was done. \
+                 Grant it under Settings > Apps > Termux:API > Permissions.",
+                permissions.join(" and ")
+            ),
+        })
+    }
+}
+
+/// Where termux-api is, or how to get it.
+pub fn program(exec: &Exec) -> Result<PathBuf> {
+    let path = exec.paths.prefix.join("libexec/termux-api");
+    match path.try_exists() {
+        Ok(true) => Ok(path),
+        Ok(false) => bail!("The termux-api package is not installed. In Termux, run `pkg install termux-api`."),
+        Err(_) => bail!("termux-api answers only Termux's own user. Start the daemon inside Termux."),
+    }
+}
+
+/// True only if Android lists Termux and does not list Termux:API.
+pub async fn app_is_missing(exec: &Exec) -> bool {
+    // The Play Store's Termux answers by itself.
+    if std::env::var("TERMUX_VERSION").is_ok_and(|version| version.starts_with("googleplay")) {
+        return false;
+    }
+    let list = Command::system("pm").args(["list", "packages", "--user"]).arg(android_user()).arg("com.termux");
+    exec.run(list.as_app()).await.is_ok_and(|output| {
+        let has = |package| output.text().lines().any(|line| line.trim().strip_prefix("package:") == Some(package));
+        has("com.termux") && !has("com.termux.api")
+    })
+}
