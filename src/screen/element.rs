@@ -1,0 +1,128 @@
+//! One line of the outline: a control, a list, a text or a picture.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use super::Rect;
+use crate::error::{Error, Result, bail};
+use crate::text::{quoted, shorten};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Kind {
+    #[default]
+    Text,
+    Button,
+    Field,
+    Switch,
+    Checkbox,
+    Radio,
+    Slider,
+    Dropdown,
+    Image,
+    Progress,
+    List,
+    SidewaysList,
+}
+
+impl Kind {
+    /// Its word in the outline. Texts and plain buttons have none.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Text | Self::Button => "",
+            Self::Field => "field",
+            Self::Switch => "switch",
+            Self::Checkbox => "checkbox",
+            Self::Radio => "radio",
+            Self::Slider => "slider",
+            Self::Dropdown => "dropdown",
+            Self::Image => "image",
+            Self::Progress => "progress",
+            Self::List => "list",
+            Self::SidewaysList => "sideways list",
+        }
+    }
+
+    pub fn is_list(self) -> bool {
+        matches!(self, Self::List | Self::SidewaysList)
+    }
+
+    pub fn is_toggle(self) -> bool {
+        matches!(self, Self::Switch | Self::Checkbox | Self::Radio)
+    }
+}
+
+/// Names a control by what it is. Written as `@` and nine digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ref(u32);
+
+impl Ref {
+    const FIRST: u32 = 100_000_000;
+    const COUNT: u32 = 900_000_000;
+
+    pub(super) fn from_hash(hash: u64) -> Self {
+        Self(Self::FIRST + (hash % u64::from(Self::COUNT)) as u32)
+    }
+}
+
+impl Display for Ref {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "@{}", self.0)
+    }
+}
+
+impl FromStr for Ref {
+    type Err = Error;
+
+    fn from_str(written: &str) -> Result<Self> {
+        match written.trim().trim_start_matches('@').trim_start().parse() {
+            Ok(number) if (Self::FIRST..Self::FIRST + Self::COUNT).contains(&number) => Ok(Self(number)),
+            _ => bail!("{} is not a ref. Copy the nine digits after @ in the outline.", quoted(shorten(written, 100))),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Element {
+    /// `None` for what can only be read.
+    pub reference: Option<Ref>,
+    pub kind: Kind,
+    /// Its own text and description, and those of the nodes folded into it.
+    pub texts: Vec<String>,
+    /// The resource id without its package.
+    pub id: String,
+    /// What a field holds, or where a slider stands. `None` for a password.
+    pub value: Option<String>,
+    pub hint: String,
+    /// The part within its window and its list.
+    pub bounds: Rect,
+    pub checked: Option<bool>,
+    pub password: bool,
+    /// How many characters a password field shows.
+    pub hidden_length: usize,
+    pub enabled: bool,
+    pub focused: bool,
+    pub selected: bool,
+    /// Alone among rows that are built alike, it has a frame or highlight.
+    pub marked: bool,
+    /// Something else would take a tap on any part of it.
+    pub covered: bool,
+    /// Another control reads the same, so its line shows its centre.
+    pub twin: bool,
+    /// Its position in [`super::Tree::nodes`].
+    pub node: usize,
+    /// Its position in [`super::Screen::windows`].
+    pub window: usize,
+    /// The position in [`super::Screen::elements`] of the element that it is nested in.
+    pub parent: Option<usize>,
+}
+
+impl Element {
+    pub fn label(&self) -> String {
+        self.texts.join(" | ")
+    }
+
+    /// Everything that it says.
+    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().chain(&self.value).chain([&self.hint]).map(String::as_str).filter(|text| !text.is_empty())
+    }
+}

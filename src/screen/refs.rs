@@ -1,0 +1,153 @@
+//! Gives each control a ref: a hash of what it is, so that it names the same control on a later screen, or none.
+
+use std::collections::{HashMap, HashSet};
+
+use super::build::is_target;
+use super::context::{Context, Words, hash, ticks, without_digits};
+use super::{Element, Kind, Ref, Screen, WindowKind};
+
+/// The ways to name one control, from the most lasting to the most exact.
+struct Keys {
+    position: usize,
+    loose: u64,
+    exact: u64,
+    /// Nothing but its place tells it from what may scroll into that place.
+    anonymous: bool,
+}
+
+/// What the refs of one window depend on.
+#[derive(Clone, Copy, Default)]
+struct Scope {
+    /// For lists and what is in them.
+    scrolling: u64,
+    fixed: u64,
+}
+
+pub fn assign(screen: &mut Screen) {
+    let keys = keys(screen);
+    let layouts: HashMap<usize, u64> =
+        screen.elements.chunk_by(|a, b| a.window == b.window).map(|lines| (lines[0].window, layout(lines))).collect();
+    let loose_counts = count(keys.iter().map(|keys| keys.loose));
+    let exact_counts = count(keys.iter().map(|keys| keys.exact));
+    let mut twins_seen: HashMap<u64, usize> = HashMap::new();
+    let mut given = HashSet::with_capacity(keys.len());
+    for keys in keys {
+        let element = &mut screen.elements[keys.position];
+        let mut key = if keys.anonymous || exact_counts[&keys.exact] > 1 {
+            let order = twins_seen.entry(keys.exact).or_default();
+            *order += 1;
+            hash((keys.exact, *order, layouts[&element.window]))
+        } else if loose_counts[&keys.loose] > 1 {
+            keys.exact
+        } else {
+            keys.loose
+        };
+        // Nine digits are few enough for two of several thousand controls to meet by chance.
+        while !given.insert(Ref::from_hash(key)) {
+            key = hash(key);
+        }
+        element.reference = Some(Ref::from_hash(key));
+    }
+    mark_twins(&mut screen.elements);
+}
+
+fn keys(screen: &Screen) -> Vec<Keys> {
+    let Screen { tree, facts, elements, .. } = screen;
+    let context = Context::new(screen);
+    let mut scopes = vec![Scope::default(); tree.windows.len()];
+    for lines in elements.chunk_by(|a, b| a.window == b.window) {
+        scopes[lines[0].window] = scope(screen, &context, lines);
+    }
+    // A tap on a row often flips the switch in it, so the row goes by that state too.
+    let mut states: Vec<u64> = elements.iter().map(|element| hash(element.checked)).collect();
+    for element in elements.iter().filter(|element| element.checked.is_some()) {
+        if let Some(row) = element.parent.filter(|&row| facts[elements[row].node].labels <= 4) {
+            states[row] = hash((states[row], element.checked));
+        }
+    }
+    let controls = elements.iter().enumerate().filter(|(_, element)| is_target(&facts[element.node]));
+    let keys = controls.map(|(position, element)| {
+        let node = &tree.nodes[element.node];
+        let in_list = facts[element.node].list.is_some();
+        let scope = scopes[element.window];
+        let (scope, state) = match element.kind.is_list() {
+            true => (scope.scrolling, 0),
+            false => (if in_list { scope.scrolling } else { scope.fixed }, states[position]),
+        };
+        let name = name(element);
+        if node.identity != 0 {
+            let key = hash((tree.windows[element.window].id, node.identity, &name, state));
+            return Keys { position, loose: key, exact: key, anonymous: false };
+        }
+        let what = hash((scope, element.kind, &element.id, state));
+        let row = context.row(position);
+        let exact = hash((what, &name, row.exact));
+        let loose = match (in_list, element.id.is_empty()) {
+            (true, _) => exact,
+            (false, true) => hash((what, &name, row.loose, "loose")),
+            (false, false) => {
+                hash((what, name.iter().map(|text| without_digits(text)).collect::<Vec<_>>(), row.loose, "loose"))
+            }
+        };
+        let is_content = matches!(element.kind, Kind::Button | Kind::Image) || element.kind.is_toggle();
+        Keys { position, loose, exact, anonymous: in_list && is_content && name.is_empty() && row == Words::default() }
+    });
+    keys.collect()
+}
+
+/// The words that name a control, as opposed to those that it holds.
+fn name(element: &Element) -> Vec<&str> {
+    let texts = element.texts.iter().map(String::as_str);
+    match element.kind {
+        Kind::List | Kind::SidewaysList | Kind::Slider => Vec::new(),
+        Kind::Field if !element.hint.is_empty() => vec![&element.hint],
+        _ => texts.collect(),
+    }
+}
+
+fn scope(screen: &Screen, context: &Context, lines: &[Element]) -> Scope {
+    let position = lines[0].window;
+    let window = &screen.tree.windows[position];
+    let base = hash((window.kind, &window.package, &window.title));
+    let texts = |scrolling_too: bool| {
+        let plain = lines.iter().filter(|line| line.kind == Kind::Text);
+        let plain = plain.filter(|line| scrolling_too || screen.facts[line.node].list.is_none());
+        hash((base, plain.flat_map(|line| &line.texts).filter(|text| !ticks(text)).collect::<Vec<_>>()))
+    };
+    if screen.is_dialog(position) {
+        return Scope { scrolling: texts(false), fixed: texts(true) };
+    }
+    let key = if window.kind == WindowKind::Application { hash((base, context.heading(position))) } else { base };
+    Scope { scrolling: key, fixed: key }
+}
+
+/// Changes when anything in the window is moved or renamed, clocks apart.
+fn layout(lines: &[Element]) -> u64 {
+    lines.iter().fold(0, |sum, line| {
+        let is_clock = line.parent.is_none() && !line.texts.is_empty() && line.texts.iter().all(|text| ticks(text));
+        if is_clock { sum } else { hash((sum, line.kind, &line.id, name(line), line.bounds)) }
+    })
+}
+
+/// Marks the controls that a reader could not tell apart by their lines.
+fn mark_twins(elements: &mut [Element]) {
+    let look = |element: &Element| {
+        let id = if element.texts.is_empty() && element.hint.is_empty() { element.id.as_str() } else { "" };
+        // The row above it already tells it from its like in other rows.
+        let row = element.parent.map(|row| &elements[row].texts).filter(|texts| !texts.is_empty());
+        element.reference.map(|_| hash((element.kind, &element.texts, &element.hint, id, row)))
+    };
+    let looks: Vec<Option<u64>> = elements.iter().map(look).collect();
+    let counts = count(looks.iter().flatten().copied());
+    for (element, look) in elements.iter_mut().zip(looks) {
+        element.twin = look.is_some_and(|look| counts[&look] > 1);
+    }
+}
+
+fn count(keys: impl Iterator<Item = u64>) -> HashMap<u64, usize> {
+    let mut counts = HashMap::new();
+    for key in keys {
+        *counts.entry(key).or_default() += 1;
+    }
+    counts
+}

@@ -1,0 +1,175 @@
+//! What each node is, judged by its class, its flags and its place in the tree.
+
+use super::{Kind, Node, Rect, Tree, Window, WindowKind, label};
+
+/// No display is larger. It bounds the cost of working out what covers what.
+pub const LARGEST_SCREEN: Rect = Rect::new(0, 0, 8192, 8192);
+
+#[derive(Clone, Default)]
+pub struct Facts {
+    pub kind: Kind,
+    /// The part within its window and the lists around it.
+    pub bounds: Rect,
+    pub visible: bool,
+    /// It can be tapped, typed in or scrolled.
+    pub control: bool,
+    /// A tap on it goes no further.
+    pub takes_taps: bool,
+    pub labelled: bool,
+    /// Its children are the rows of a list, whether or not there are enough of them to scroll.
+    pub holds_rows: bool,
+    /// The nearest ancestor that scrolls or holds rows.
+    pub list: Option<usize>,
+    /// The nearest ancestor that is a control.
+    pub owner: Option<usize>,
+    pub in_web_view: bool,
+    /// Labelled nodes in its subtree.
+    pub labels: u32,
+    /// Labelled descendants with no control between them and it.
+    pub loose_labels: u32,
+    /// A descendant is a field or a slider, which needs the text beside it to stay there.
+    pub holds_input: bool,
+    /// The rest is set by [`super::cover`]. A lower rank gets a tap first.
+    pub rank: usize,
+    pub covered: bool,
+    /// Its descendants take every tap on it.
+    pub filled: bool,
+}
+
+pub fn survey(tree: &Tree, shown: &[usize]) -> Vec<Facts> {
+    let mut facts = vec![Facts::default(); tree.nodes.len()];
+    for window in shown.iter().map(|&window| &tree.windows[window]).filter(|window| !window.withheld) {
+        for position in window.nodes.clone() {
+            facts[position] = examine(tree, window, &facts, position);
+        }
+        for position in window.nodes.clone().rev() {
+            let Some(parent) = tree.nodes[position].parent else { continue };
+            let child = facts[position].clone();
+            let parent = &mut facts[parent];
+            parent.labels += child.labels;
+            parent.loose_labels += if child.control { 0 } else { child.loose_labels + u32::from(child.labelled) };
+            parent.holds_input |= child.holds_input || matches!(child.kind, Kind::Field | Kind::Slider);
+        }
+    }
+    facts
+}
+
+fn examine(tree: &Tree, window: &Window, known: &[Facts], position: usize) -> Facts {
+    let node = &tree.nodes[position];
+    let class = node.class_name();
+    let mut facts = Facts::default();
+    let mut is_adapter_row = false;
+    if let Some(parent) = node.parent {
+        let above = &known[parent];
+        facts.list = if above.holds_rows || above.kind.is_list() { Some(parent) } else { above.list };
+        facts.owner = if above.control { Some(parent) } else { above.owner };
+        facts.in_web_view = above.in_web_view;
+        // These lists take the click on behalf of their rows, which do not call themselves clickable.
+        is_adapter_row = above.holds_rows && is_adapter(tree.nodes[parent].class_name());
+    }
+    facts.in_web_view |= class == "WebView";
+    // A web page's bulleted lists and tables borrow the names of Android's lists.
+    facts.holds_rows = !facts.in_web_view && (is_adapter(class) || class.ends_with("RecyclerView"));
+
+    let frame = facts.list.map(|list| known[list].bounds).filter(|frame| !frame.is_empty());
+    facts.bounds = node.bounds.intersection(frame.unwrap_or(window.bounds.intersection(LARGEST_SCREEN)));
+    let placed = !facts.bounds.is_empty() || window.kind == WindowKind::Page;
+    facts.visible = !node.invisible && (placed || node.bounds == Node::UNPLACED);
+    if !facts.visible {
+        return facts;
+    }
+    facts.labelled = label::is_legible(&node.text) || label::is_legible(&node.description);
+    facts.labels = u32::from(facts.labelled);
+    facts.kind = kind(tree, position, class);
+    facts.takes_taps = placed && (node.clickable || node.long_clickable || facts.kind == Kind::Field);
+
+    let in_button = facts.owner.is_some_and(|owner| !known[owner].kind.is_list() && !known[owner].holds_rows);
+    let acts_unflagged = match facts.kind {
+        Kind::Slider | Kind::List | Kind::SidewaysList => true,
+        Kind::Text | Kind::Image | Kind::Progress => false,
+        // Inside something clickable, such a node only describes it.
+        _ => !in_button,
+    };
+    facts.control = placed && (facts.takes_taps || acts_unflagged || is_adapter_row);
+    facts.takes_taps |= placed && facts.kind == Kind::Slider;
+    let is_picture = facts.kind == Kind::Image && is_large(facts.bounds, window);
+    if facts.control && matches!(facts.kind, Kind::Text | Kind::Image) && !is_picture {
+        facts.kind = Kind::Button;
+    }
+    facts
+}
+
+/// Larger than an icon.
+pub fn is_large(bounds: Rect, window: &Window) -> bool {
+    let side = window.bounds.width().min(window.bounds.height());
+    let is_bar = window.bounds.width() / 4 > window.bounds.height();
+    !is_bar && bounds.width().min(bounds.height()) > side / 4
+}
+
+fn is_adapter(class: &str) -> bool {
+    class.ends_with("ListView") || class.ends_with("GridView")
+}
+
+fn kind(tree: &Tree, position: usize, class: &str) -> Kind {
+    let node = &tree.nodes[position];
+    let is = |endings: &[&str]| endings.iter().any(|ending| class.ends_with(ending));
+    if node.editable || is(&["EditText", "AutoCompleteTextView"]) || (node.password && node.focusable) {
+        Kind::Field
+    } else if node.settable || is(&["SeekBar", "Slider", "RatingBar"]) {
+        Kind::Slider
+    } else if is(&["Spinner"]) {
+        Kind::Dropdown
+    } else if is(&["RadioButton"]) {
+        Kind::Radio
+    } else if node.checkable {
+        if is(&["Switch", "SwitchCompat", "ToggleButton"]) { Kind::Switch } else { Kind::Checkbox }
+    } else if node.scrollable {
+        if runs_sideways(tree, position, class) { Kind::SidewaysList } else { Kind::List }
+    } else if is(&["Button"]) {
+        Kind::Button
+    } else if is(&["ProgressBar"]) {
+        Kind::Progress
+    } else if is(&["ImageView", "Image", "SurfaceView", "TextureView", "VideoView"]) {
+        Kind::Image
+    } else {
+        Kind::Text
+    }
+}
+
+pub fn is_pager(tree: &Tree, position: usize) -> bool {
+    // ViewPager2 scrolls through a RecyclerView inside it.
+    tree.lineage(position).take(2).enumerate().any(|(step, node)| {
+        tree.nodes[node].class_name().contains("Pager")
+            && (step == 0 || tree.children(position).nth(1).is_none() && !tree.nodes[node].scrollable)
+    })
+}
+
+fn runs_sideways(tree: &Tree, position: usize, class: &str) -> bool {
+    if class.contains("Horizontal") || is_pager(tree, position) {
+        return true;
+    }
+    if class.ends_with("ScrollView") || class == "WebView" {
+        return false;
+    }
+    let rows = tree.children(content(tree, position)).map(|child| tree.nodes[child].bounds);
+    let rows: Vec<Rect> = rows.filter(|bounds| !bounds.is_empty()).collect();
+    let frame = tree.nodes[position].bounds;
+    // One row of a grid stands side by side too, but leaves the space below it empty.
+    rows.len() > 1
+        && rows.windows(2).all(|pair| pair[0].is_level_with(pair[1]) && pair[0].left != pair[1].left)
+        && (frame.width() > frame.height() || rows.iter().any(|row| row.height() > frame.height() / 2))
+}
+
+/// The node whose children are a list's rows: a scroll view wraps them in a layout.
+pub fn content(tree: &Tree, list: usize) -> usize {
+    let class = tree.nodes[list].class_name();
+    let mut node = list;
+    while !is_adapter(class) && !class.ends_with("RecyclerView") {
+        let mut children = tree.children(node);
+        match (children.next(), children.next()) {
+            (Some(only), None) if !tree.nodes[only].clickable && !tree.nodes[only].scrollable => node = only,
+            _ => break,
+        }
+    }
+    node
+}
