@@ -1,1 +1,25 @@
-//! A simulated phone.
+//! A simulated Android phone: executables with the names and behaviour of Android's, over state kept in a folder.
+//!
+//! A test lays one out with [`Phone::create`], starts the daemon with [`Phone::env`], and then reads what happened from
+//! [`Phone::state`], [`Phone::events`] and [`Phone::commands`].
+
+mod answers;
+pub mod bridge;
+pub mod commands;
+pub mod content;
+mod faults;
+mod frame;
+mod layout;
+mod phone;
+mod replay;
+mod state;
+pub mod termux_api;
+pub mod ui;
+
+pub use answers::{Answer, End};
+pub use faults::Fault;
+pub use frame::{Frame, PixelFormat};
+pub use phone::{Command, Phone, Store, Uid, now_ms};
+pub use replay::{Advance, Capture, Replay};
+pub use state::{Battery, Display, State};
+pub use ui::{Dialog, Event, Field, Input, Lock, Rect, Screen, Touch, View, Window};

@@ -1,0 +1,63 @@
+//! The record of all input, whichever route it came by.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Rect, View, Window};
+use crate::{Advance, Phone, State, now_ms};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Input {
+    Tap(i32, i32),
+    LongPress(i32, i32),
+    Swipe {
+        from: (i32, i32),
+        to: (i32, i32),
+        ms: u64,
+    },
+    /// A long press that then moves.
+    Drag {
+        from: (i32, i32),
+        to: (i32, i32),
+    },
+    /// A key by Android's name without `KEYCODE_`, after any modifiers: "BACK", "CTRL+A", "LONG+POWER".
+    Key(String),
+    /// Characters that came as key events.
+    Text(String),
+    SetText(String),
+    SetProgress(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub input: Input,
+    /// The package whose window received it; `None` when the screen was off.
+    pub package: Option<String>,
+    /// The [`View::name`] of the view that received it.
+    pub view: Option<String>,
+    pub bounds: Option<Rect>,
+    pub at_ms: u64,
+}
+
+impl Event {
+    pub(super) fn new(input: Input, window: Option<&Window>, view: Option<&View>) -> Self {
+        let (package, bounds) = (window.map(|window| window.package.clone()), view.map(|view| view.bounds));
+        Self { input, package, view: view.map(|view| view.name().to_owned()), bounds, at_ms: now_ms() }
+    }
+}
+
+impl Phone {
+    /// All input so far, oldest first.
+    pub fn events(&self) -> Vec<Event> {
+        self.journal("events")
+    }
+
+    /// Lets `act` change the state, given the windows that can take input, and records the event that it returns.
+    pub(super) fn deliver(&self, act: impl FnOnce(&mut State, &[Window]) -> Event) {
+        self.change(|state| {
+            let windows = if state.ui.awake { self.windows_of(state) } else { Vec::new() };
+            let event = act(state, &windows);
+            state.advance_replay(Advance::OnInput);
+            self.record("events", [event]);
+        });
+    }
+}
