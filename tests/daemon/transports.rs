@@ -1,1 +1,126 @@
-//! transports.
+//! MCP over streamable HTTP and legacy SSE.
+
+use std::io::{BufRead, BufReader, Lines};
+
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use crate::support::{Daemon, Rig, assert_has, eventually};
+
+const PING: &[u8] = br#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
+
+fn initialize(version: &str) -> Value {
+    json!({ "protocolVersion": version, "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } })
+}
+
+#[test]
+fn every_revision_is_served_and_the_server_names_itself() {
+    let daemon = Rig::shell().serve(&[]);
+    for version in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
+        let result = &daemon.rpc("initialize", initialize(version))["result"];
+        assert_eq!(
+            (&result["protocolVersion"], &result["serverInfo"]["name"]),
+            (&json!(version), &json!("android-mcpd"))
+        );
+    }
+}
+
+#[test]
+fn any_accept_header_and_an_old_session_id_are_served() {
+    let daemon = Rig::shell().serve(&[]);
+    let bearer = daemon.bearer();
+    for extra in
+        [("accept", "*/*"), ("accept", "application/json"), ("accept", "text/event-stream"), ("mcp-session-id", "old")]
+    {
+        for path in ["/mcp", "/mcp/"] {
+            let response = daemon.http(
+                "POST",
+                path,
+                &[("authorization", &bearer), ("content-type", "application/json"), extra],
+                PING,
+            );
+            assert_eq!(
+                (response.status, response.body.as_str()),
+                (200, r#"{"jsonrpc":"2.0","id":1,"result":{}}"#),
+                "{extra:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn clients_that_never_end_their_sessions_cost_nothing() {
+    let daemon = Rig::shell().serve(&[]);
+    for _ in 0..200 {
+        let response = daemon.post(
+            "/mcp",
+            &json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": initialize("2025-06-18") }),
+        );
+        assert_eq!(response.status, 200);
+        assert!(!response.headers.contains_key("mcp-session-id"));
+    }
+}
+
+#[test]
+fn a_client_goes_on_after_a_restart_with_the_same_token() {
+    let rig = Rig::shell();
+    let first = rig.serve(&[]);
+    let (token, names) = (first.token.clone(), first.tool_names());
+    first.stop(Signal::KILL);
+    assert_eq!(rig.serve(&[]).with_token(&token).tool_names(), names);
+}
+
+#[test]
+fn a_broken_or_oversized_request_is_refused() {
+    let daemon = Rig::shell().serve(&[]);
+    let headers = [("authorization", &*daemon.bearer()), ("content-type", "application/json")];
+    assert_eq!(daemon.http("POST", "/mcp", &headers, b"{broken").status, 400);
+    assert_eq!(daemon.http("POST", "/mcp", &headers, &[b'['; 100_000]).status, 400);
+    assert_eq!(daemon.http("POST", "/mcp", &headers, &vec![b' '; (4 << 20) + 1]).status, 413);
+    assert_eq!(daemon.http("POST", "/mcp", &headers, PING).status, 200);
+}
+
+struct EventStream(Lines<BufReader<ureq::BodyReader<'static>>>);
+
+impl EventStream {
+    fn open(daemon: &Daemon, path: &str) -> Self {
+        let request = ureq::get(format!("{}{path}", daemon.url)).config().proxy(None).build();
+        Self(
+            BufReader::new(request.header("authorization", daemon.bearer()).call().unwrap().into_body().into_reader())
+                .lines(),
+        )
+    }
+
+    fn data(&mut self) -> String {
+        self.0.find_map(|line| Some(line.unwrap().strip_prefix("data: ")?.to_owned())).unwrap()
+    }
+}
+
+#[test]
+fn legacy_sse_is_served_in_both_modes_and_at_both_paths() {
+    for (mode, path) in [("sse", "/sse"), ("streamable-http", "/messages/")] {
+        let daemon = Rig::shell().serve(&["--mode", mode]);
+        let mut events = EventStream::open(&daemon, path);
+        let endpoint = events.data();
+        assert!(endpoint.starts_with("/messages/?session_id="), "{endpoint}");
+        let send = |message| assert_eq!(daemon.post(&endpoint, &message).status, 202);
+        send(json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": initialize("2024-11-05") }));
+        assert_has(&events.data(), "android-mcpd");
+        send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
+        for id in 1..50 {
+            send(json!({ "jsonrpc": "2.0", "id": id, "method": "ping" }));
+            assert_has(&events.data(), &format!(r#""id":{id},"#));
+        }
+    }
+}
+
+#[test]
+fn a_legacy_session_is_its_own_tokens_and_ends_with_its_stream() {
+    let daemon = Rig::shell().serve(&[]);
+    let mut events = EventStream::open(&daemon, "/sse");
+    let (endpoint, ping) = (events.data(), serde_json::from_slice(PING).unwrap());
+    assert_eq!(daemon.as_guest("guest", "device").post(&endpoint, &ping).status, 404);
+    assert_eq!(daemon.post(&endpoint, &ping).status, 202);
+    drop(events);
+    eventually("the session ends", || daemon.post(&endpoint, &ping).status == 404);
+}

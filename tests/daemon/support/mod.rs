@@ -1,1 +1,41 @@
-//! Support.
+//! Starts the real binary on a simulated phone of its own.
+
+mod daemon;
+mod process;
+mod rig;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+pub use daemon::{Daemon, Reply, Response};
+pub use process::{Finished, Running, finish};
+pub use rig::{BINARY, Rig};
+
+/// Long enough for a loaded machine. Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Waits for something that gives no sign when it happens.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !holds() {
+        assert!(Instant::now() < deadline, "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A file or folder of the real captures, where they are beside the checkout.
+pub fn corpus(path: &str) -> Option<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
+    root.exists().then(|| root.join(path))
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, part: &str) {
+    assert!(!text.contains(part), "{part:?} is in:\n{text}");
+}
