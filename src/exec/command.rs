@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::state::Paths;
+
 /// Whose rights a command needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum User {
@@ -25,6 +27,7 @@ pub struct Command {
     pub(super) program: Program,
     pub(super) args: Vec<String>,
     pub(super) env: Vec<(String, String)>,
+    pub(super) folder: Option<PathBuf>,
     pub(super) user: User,
     pub(super) timeout: Option<Duration>,
     #[serde(skip)]
@@ -44,9 +47,27 @@ impl Command {
         Self::new(Program::Path(path.into()), User::App)
     }
 
+    /// A line for `sh -c`. The app gets Termux's shell and programs, where there is a Termux; the shell user gets Android's.
+    pub fn script(line: &str, user: User, paths: &Paths) -> Self {
+        let termux_shell = paths.prefix.join("bin/sh");
+        let shell = match user {
+            User::App if termux_shell.exists() => Self::at(termux_shell),
+            _ => Self { user, ..Self::system("sh") },
+        };
+        shell.args(["-c", "--", line])
+    }
+
     fn new(program: Program, user: User) -> Self {
-        let timeout = Some(Duration::from_secs(15));
-        Self { program, args: Vec::new(), env: Vec::new(), user, timeout, input: Vec::new(), output_limit: 16 << 20 }
+        Self {
+            program,
+            args: Vec::new(),
+            env: Vec::new(),
+            folder: None,
+            user,
+            timeout: Some(Duration::from_secs(15)),
+            input: Vec::new(),
+            output_limit: 16 << 20,
+        }
     }
 
     pub fn arg(mut self, arg: impl ToString) -> Self {
@@ -61,6 +82,11 @@ impl Command {
     pub fn env(mut self, name: &str, value: impl ToString) -> Self {
         self.env.push((name.to_owned(), value.to_string()));
         self
+    }
+
+    /// Its working directory, which its user must be able to enter.
+    pub fn in_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), ..self }
     }
 
     /// Runs it with the daemon's own rights.

@@ -12,6 +12,8 @@ use super::{Child, Command, Ending};
 use crate::error::{Because, Result};
 use crate::state::Paths;
 
+/// A frame crosses in ten turns, where the default would take 160. Pages are taken only as they fill.
+const PIPE_SIZE: usize = 1 << 20;
 const STDERR_LIMIT: u64 = 64 << 10;
 /// A process that left the group may hold stderr open for ever.
 const STDERR_GRACE: Duration = Duration::from_millis(200);
@@ -21,6 +23,8 @@ pub(super) fn spawn(command: &Command, paths: &Paths, slot: impl Send + 'static)
     let mut process = prepare(command, paths).spawn().because(format_args!("Cannot start {}", command.name()))?;
     let stdin = process.stdin.take().expect("stdin is piped");
     let stdout = process.stdout.take().expect("stdout is piped");
+    // A kernel that refuses only makes it slower.
+    let _ = rustix::pipe::fcntl_setpipe_size(&stdout, PIPE_SIZE);
     let (report, ending) = oneshot::channel();
     let timeout = command.timeout;
     tokio::spawn(async move {
@@ -43,6 +47,9 @@ fn prepare(command: &Command, paths: &Paths) -> tokio::process::Command {
     };
     for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"ANDROID_MCPD_")) {
         process.env_remove(name);
+    }
+    if let Some(folder) = &command.folder {
+        process.current_dir(folder);
     }
     // Pipes on all three: system_server refuses Termux's terminal, and a child must never read an MCP client's stdio.
     process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
