@@ -1,1 +1,166 @@
-//! The bridge.
+//! The bridge: a resident Java process that reads and touches the screen through UiAutomation. See docs/bridge.md.
+
+mod gesture;
+mod process;
+mod protocol;
+mod supervisor;
+
+use std::fmt::{self, Display};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use gesture::{Gesture, Point};
+pub use protocol::Mark;
+use protocol::{Reply, Request, Status};
+pub use supervisor::StandAside;
+use supervisor::{Supervisor, unknown};
+
+use crate::error::Error;
+use crate::exec::Exec;
+
+/// Android gives the same answer when a view declines an action and when its app is silent for this long.
+const APP_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub type Outcome<T> = Result<T, Failure>;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// Nothing was done: use the stock command.
+    Unavailable(String),
+    /// The node is gone or is not as it was. Nothing was done.
+    Changed,
+    /// The action may have happened, so no route may repeat it.
+    Unknown(Error),
+}
+
+pub struct Tree {
+    pub xml: Vec<u8>,
+    pub mark: Mark,
+}
+
+pub struct Waited {
+    /// Whether any event came after the mark that was given.
+    pub happened: bool,
+    pub timed_out: bool,
+    pub mark: Mark,
+}
+
+/// Every method starts the process if need be, and may be dropped at any point. An action returns the mark from just
+/// before it.
+#[derive(Clone)]
+pub struct Bridge(Arc<Supervisor>);
+
+impl Bridge {
+    pub fn new(exec: Arc<Exec>, enabled: bool) -> Self {
+        Self(Arc::new(Supervisor::new(exec, enabled)))
+    }
+
+    /// Every window, read afresh. There may be none.
+    pub async fn tree(&self) -> Outcome<Tree> {
+        self.ask(Request::Tree).await.map(|reply| Tree { xml: reply.body, mark: reply.mark })
+    }
+
+    /// The first display, in the raw format of `screencap`.
+    pub async fn frame(&self) -> Outcome<Vec<u8>> {
+        self.ask(Request::Frame).await.map(|reply| reply.body)
+    }
+
+    pub async fn mark(&self) -> Outcome<Mark> {
+        self.ask_for_mark(Request::Mark).await
+    }
+
+    pub async fn touch(&self, gesture: Gesture) -> Outcome<Mark> {
+        self.ask_for_mark(Request::Touch(gesture.steps())).await
+    }
+
+    /// Presses and releases a key, given by the numbers of `KeyEvent`.
+    pub async fn key(&self, code: u16, meta: u32) -> Outcome<Mark> {
+        let steps = gesture::press(Duration::ZERO, (code.into(), meta.cast_signed()), Duration::ZERO);
+        self.ask_for_mark(Request::Keys(steps)).await
+    }
+
+    /// Replaces a field's value without focusing it. `handle` is the node's attribute of that name.
+    pub async fn set_text(&self, handle: &str, text: &str) -> Outcome<Mark> {
+        self.ask_for_mark(Request::Text { handle: one_word(handle)?, text: text.to_owned() }).await
+    }
+
+    pub async fn set_progress(&self, handle: &str, value: f32) -> Outcome<Mark> {
+        self.ask_for_mark(Request::Progress { handle: one_word(handle)?, value }).await
+    }
+
+    /// Returns once `quiet` has passed with no event, or at `limit`.
+    pub async fn quiet(&self, since: Mark, quiet: Duration, limit: Duration) -> Outcome<Waited> {
+        self.wait(since, Request::Quiet { quiet, limit }).await
+    }
+
+    /// Returns once there has been an event after `since`, or at `limit`.
+    pub async fn next_event(&self, since: Mark, limit: Duration) -> Outcome<Waited> {
+        self.wait(since, Request::Next { since, limit }).await
+    }
+
+    /// Ends the process. The next call starts another.
+    pub async fn stop(&self) {
+        self.stand_aside().await;
+    }
+
+    /// Frees Android's one UiAutomation slot for as long as the result is kept.
+    pub async fn stand_aside(&self) -> StandAside {
+        self.0.stand_aside().await
+    }
+
+    /// Ends it and backs off, because a tree or a frame of its made no sense.
+    pub async fn reject(&self, why: &str) {
+        self.0.back_off(format!("it answered nonsense: {}", protocol::first_line(why)));
+        self.stop().await;
+    }
+
+    pub fn status(&self) -> String {
+        self.0.status()
+    }
+
+    async fn wait(&self, since: Mark, request: Request) -> Outcome<Waited> {
+        let Reply { status, mark, .. } = self.ask(request).await?;
+        Ok(Waited { happened: mark.is_after(since), timed_out: status == Status::Timeout, mark })
+    }
+
+    async fn ask_for_mark(&self, request: Request) -> Outcome<Mark> {
+        self.ask(request).await.map(|reply| reply.mark)
+    }
+
+    async fn ask(&self, request: Request) -> Outcome<Reply> {
+        let (is_action, asked) = (request.is_action(), Instant::now());
+        let reply = self.0.ask(request).await?;
+        match reply.status {
+            Status::Ok | Status::Timeout => Ok(reply),
+            Status::Changed => Err(Failure::Changed),
+            Status::Declined if asked.elapsed() >= APP_TIMEOUT => Err(unknown("the app did not answer")),
+            Status::Declined => Err(Failure::Unavailable("the app declined".to_owned())),
+            Status::Failed if is_action => Err(unknown(&reply.reason())),
+            Status::Refused | Status::Failed | Status::Bye => Err(Failure::Unavailable(reply.reason())),
+        }
+    }
+}
+
+/// Anything else is no handle of the bridge's, and would split the request's line.
+fn one_word(handle: &str) -> Outcome<String> {
+    if handle.bytes().all(|byte| byte.is_ascii_graphic()) { Ok(handle.to_owned()) } else { Err(Failure::Changed) }
+}
+
+impl Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unavailable(why) => write!(formatter, "The bridge did nothing: {why}."),
+            Self::Changed => formatter.write_str("The element changed, so nothing was done. Look again."),
+            Self::Unknown(error) => error.fmt(formatter),
+        }
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Unknown(error) => error,
+            other => Self::new(other.to_string()),
+        }
+    }
+}

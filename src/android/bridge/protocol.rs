@@ -1,0 +1,208 @@
+//! The wire format, which docs/bridge.md describes: a line for each request, a line and a body for each reply.
+
+use std::fmt::{self, Display};
+use std::time::Duration;
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
+
+use super::gesture::Step;
+
+pub const GREETING: &[u8] = b"android-mcpd bridge 1";
+/// The id of what the bridge says unasked.
+pub const UNASKED: u64 = 0;
+const MAX_HEADER: u64 = 128;
+/// The largest frame.
+const MAX_BODY: u64 = 16 + 8192 * 8192 * 4;
+
+/// A moment in the bridge's count of accessibility events.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mark {
+    /// Each process counts from nought.
+    pub(super) run: u64,
+    pub(super) events: u64,
+    windows: u64,
+}
+
+impl Mark {
+    /// False if a window came, went or changed its state between the two, or if nobody was watching.
+    pub fn same_windows(self, other: Self) -> bool {
+        (self.run, self.windows) == (other.run, other.windows)
+    }
+
+    pub(super) fn is_after(self, earlier: Self) -> bool {
+        self.run != earlier.run || self.events > earlier.events
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Request {
+    Mark,
+    Tree,
+    Frame,
+    Touch(Vec<Step>),
+    Keys(Vec<Step>),
+    Text { handle: String, text: String },
+    Progress { handle: String, value: f32 },
+    Quiet { quiet: Duration, limit: Duration },
+    Next { since: Mark, limit: Duration },
+}
+
+impl Request {
+    pub fn is_action(&self) -> bool {
+        matches!(self, Self::Touch(_) | Self::Keys(_) | Self::Text { .. } | Self::Progress { .. })
+    }
+
+    pub fn is_wait(&self) -> bool {
+        matches!(self, Self::Quiet { .. } | Self::Next { .. })
+    }
+
+    /// How long it is meant to take.
+    pub fn duration(&self) -> Duration {
+        match self {
+            Self::Touch(steps) | Self::Keys(steps) => steps.iter().map(|step| step.pause).sum(),
+            Self::Quiet { limit, .. } | Self::Next { limit, .. } => *limit,
+            _ => Duration::ZERO,
+        }
+    }
+}
+
+impl Display for Request {
+    fn fmt(&self, line: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Mark => write!(line, "mark"),
+            Self::Tree => write!(line, "tree"),
+            Self::Frame => write!(line, "frame"),
+            Self::Touch(steps) | Self::Keys(steps) => {
+                line.write_str(if matches!(self, Self::Touch(_)) { "touch" } else { "keys" })?;
+                steps.iter().try_for_each(|Step { pause, action, values: (first, second) }| {
+                    write!(line, " {} {} {first} {second}", pause.as_millis(), *action as u8)
+                })
+            }
+            Self::Text { handle, text } => write!(line, "text {handle} {}", utf8_percent_encode(text, NON_ALPHANUMERIC)),
+            Self::Progress { handle, value } => write!(line, "progress {handle} {value}"),
+            Self::Quiet { quiet, limit } => write!(line, "quiet {} {}", quiet.as_millis(), limit.as_millis()),
+            Self::Next { since, limit } => write!(line, "next {} {}", since.events, limit.as_millis()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Ok,
+    Timeout,
+    Changed,
+    Declined,
+    Refused,
+    Failed,
+    Bye,
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub id: u64,
+    pub status: Status,
+    pub mark: Mark,
+    pub body: Vec<u8>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    Closed,
+    Nonsense,
+}
+
+impl Reply {
+    pub async fn read(stream: &mut (impl AsyncBufRead + Unpin), run: u64) -> Result<Self, Unreadable> {
+        let mut header = Vec::new();
+        let read = stream.take(MAX_HEADER).read_until(b'\n', &mut header).await.map_err(|_| Unreadable::Closed)?;
+        if !header.ends_with(b"\n") && (read as u64) < MAX_HEADER {
+            return Err(Unreadable::Closed);
+        }
+        let (mut reply, length) = Self::from_header(&header, run).ok_or(Unreadable::Nonsense)?;
+        reply.body.reserve_exact(length as usize);
+        match stream.take(length).read_to_end(&mut reply.body).await {
+            Ok(read) if read as u64 == length => Ok(reply),
+            _ => Err(Unreadable::Closed),
+        }
+    }
+
+    fn from_header(header: &[u8], run: u64) -> Option<(Self, u64)> {
+        let words: Vec<&str> = str::from_utf8(header).ok()?.strip_suffix('\n')?.split(' ').collect();
+        let [id, status, events, windows, length] = words[..] else { return None };
+        let status = match status {
+            "ok" => Status::Ok,
+            "timeout" => Status::Timeout,
+            "changed" => Status::Changed,
+            "declined" => Status::Declined,
+            "refused" => Status::Refused,
+            "failed" => Status::Failed,
+            "bye" => Status::Bye,
+            _ => return None,
+        };
+        let mark = Mark { run, events: events.parse().ok()?, windows: windows.parse().ok()? };
+        let length = length.parse().ok().filter(|length| *length <= MAX_BODY)?;
+        Some((Self { id: id.parse().ok()?, status, mark, body: Vec::new() }, length))
+    }
+
+    /// Whether `request` can have this answer.
+    pub fn suits(&self, request: &Request) -> bool {
+        match (self.status, request) {
+            (Status::Ok, Request::Tree) => self.body.starts_with(b"<?xml"),
+            (Status::Ok, Request::Frame) => !self.body.is_empty(),
+            (Status::Ok, _) => self.body.is_empty(),
+            (Status::Timeout, _) => request.is_wait(),
+            (Status::Changed | Status::Declined, _) => matches!(request, Request::Text { .. } | Request::Progress { .. }),
+            (Status::Refused | Status::Failed, _) => true,
+            (Status::Bye, _) => false,
+        }
+    }
+
+    pub fn reason(&self) -> String {
+        first_line(&String::from_utf8_lossy(&self.body))
+    }
+}
+
+/// The start of what the platform said, fit for a sentence of ours.
+pub fn first_line(said: &str) -> String {
+    crate::text::shorten(said.trim().lines().next().unwrap_or_default(), 200).trim_end_matches('.').to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    async fn read(mut bytes: &[u8]) -> Result<Reply, Unreadable> {
+        Reply::read(&mut bytes, 1).await
+    }
+
+    #[tokio::test]
+    async fn a_reply_cut_anywhere_is_a_closed_stream() {
+        let whole = b"7 ok 12 3 5\n<?xml";
+        let reply = read(whole).await.unwrap();
+        assert_eq!((reply.id, reply.mark, &reply.body[..]), (7, Mark { run: 1, events: 12, windows: 3 }, &whole[12..]));
+        for cut in 0..whole.len() {
+            assert_eq!(read(&whole[..cut]).await.unwrap_err(), Unreadable::Closed);
+        }
+    }
+
+    #[tokio::test]
+    async fn a_bad_header_is_nonsense() {
+        for header in ["\n", "1 ok 0 0\n", "1 fine 0 0 0\n", "1 ok 0 0 -1\n", "1 ok 0 0 999999999999\n", &"1".repeat(200)] {
+            assert_eq!(read(header.as_bytes()).await.unwrap_err(), Unreadable::Nonsense, "{header}");
+        }
+    }
+
+    #[test]
+    fn any_text_stays_one_word_and_comes_back_the_same() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..500 {
+            let mut pick = |_| if random.bool() { random.char(..) } else { random.char('\0'..='/') };
+            let text: String = (0..20).map(&mut pick).collect();
+            let line = Request::Text { handle: "h".into(), text: text.clone() }.to_string();
+            let word = line.strip_prefix("text h ").unwrap();
+            assert!(word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'%'), "{word}");
+            assert_eq!(percent_encoding::percent_decode_str(word).decode_utf8().unwrap(), text);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Keeps a process for each request: starts it, restarts it, and leaves it alone for a while after a failure.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use tokio::sync::OwnedMutexGuard;
+
+use super::process::{End, Process};
+use super::protocol::{Reply, Request, Status};
+use super::{Failure, Outcome};
+use crate::error::{Error, Kind};
+use crate::exec::Exec;
+
+const FIRST_BACK_OFF: Duration = Duration::from_secs(30);
+const LONGEST_BACK_OFF: Duration = Duration::from_secs(600);
+
+pub struct Supervisor {
+    exec: Arc<Exec>,
+    enabled: bool,
+    /// Requests queue here, not in the pipe, so one that is stuck behind a hang is known not to have begun.
+    turn: Arc<tokio::sync::Mutex<()>>,
+    /// Cloned for each [`StandAside`].
+    aside: Arc<()>,
+    state: Mutex<State>,
+}
+
+/// While one exists, the bridge does not start.
+pub struct StandAside {
+    _count: Arc<()>,
+}
+
+#[derive(Default)]
+struct State {
+    process: Option<Arc<Process>>,
+    starts: u64,
+    /// Cleared by a good start.
+    trouble: Option<String>,
+    back_off: Option<(Instant, Duration)>,
+}
+
+impl State {
+    fn running(&self) -> Option<Arc<Process>> {
+        self.process.clone().filter(|process| process.is_running())
+    }
+
+    fn back_off_left(&self) -> Option<Duration> {
+        self.back_off.and_then(|(since, length)| length.checked_sub(since.elapsed()))
+    }
+}
+
+impl Supervisor {
+    pub fn new(exec: Arc<Exec>, enabled: bool) -> Self {
+        Self { exec, enabled, turn: Arc::default(), aside: Arc::default(), state: Mutex::default() }
+    }
+
+    /// Starting and asking run as tasks, so a caller that goes away leaves neither half done. Between the two, its
+    /// going cancels the request.
+    pub async fn ask(self: &Arc<Self>, request: Request) -> Outcome<Reply> {
+        if !self.enabled {
+            return Err(Failure::Unavailable("it is turned off".to_owned()));
+        }
+        let mut retried = false;
+        loop {
+            let turn = self.turn.clone().lock_owned().await;
+            let running = self.state().running();
+            let (process, turn) = match running {
+                Some(process) => (process, turn),
+                None => detach(self.clone().start(turn)).await?,
+            };
+            match detach(self.clone().exchange(process, request.clone(), turn)).await {
+                Ok(reply) => return Ok(reply),
+                Err(End::Crashed(why) | End::Broken(why)) if request.is_action() => return Err(unknown(&why)),
+                Err(End::Stopped) if request.is_action() => return Err(unknown("it was stopped")),
+                Err(End::Stopped) => return Err(Failure::Unavailable("it was stopped".to_owned())),
+                Err(End::Broken(why)) => return Err(Failure::Unavailable(why)),
+                Err(End::Left | End::Crashed(_)) if !retried => retried = true,
+                Err(End::Left) => return Err(self.back_off("it keeps leaving".to_owned())),
+                Err(End::Crashed(why)) => return Err(self.back_off(why)),
+            }
+        }
+    }
+
+    async fn start(self: Arc<Self>, turn: OwnedMutexGuard<()>) -> Outcome<(Arc<Process>, OwnedMutexGuard<()>)> {
+        if Arc::strong_count(&self.aside) > 1 {
+            return Err(Failure::Unavailable("uiautomator is running".to_owned()));
+        }
+        if self.state().back_off_left().is_some() {
+            return Err(Failure::Unavailable(self.state().trouble.clone().unwrap_or_default()));
+        }
+        self.end().await;
+        self.state().starts += 1;
+        let run = self.state().starts;
+        match Process::start(&self.exec, run).await {
+            Ok(process) => {
+                let mut state = self.state();
+                (state.process, state.trouble) = (Some(process.clone()), None);
+                Ok((process, turn))
+            }
+            // Finding that out costs nothing, and rights may come at any moment.
+            Err(error) if error.kind() == Kind::NoRights => {
+                let why = "it needs shell rights".to_owned();
+                self.state().trouble = Some(why.clone());
+                Err(Failure::Unavailable(why))
+            }
+            Err(error) => Err(self.back_off(format!("it could not start: {}", error.to_string().trim_end_matches('.')))),
+        }
+    }
+
+    async fn exchange(
+        self: Arc<Self>,
+        process: Arc<Process>,
+        request: Request,
+        turn: OwnedMutexGuard<()>,
+    ) -> Result<Reply, End> {
+        let _turn = (!request.is_wait()).then_some(turn);
+        let request = match request {
+            // Whatever happened between two processes was missed.
+            Request::Next { since, .. } if since.run != process.run => Request::Mark,
+            request => request,
+        };
+        let answer = match process.ask(&request).await {
+            // Every later call would begin with the same failure.
+            Ok(reply) if reply.status == Status::Failed && matches!(request, Request::Tree) => {
+                Err(process.end(End::Broken(reply.reason())).await)
+            }
+            answer => answer,
+        };
+        if let Err(End::Broken(why)) = &answer {
+            self.back_off(why.clone());
+        }
+        answer
+    }
+
+    pub fn back_off(&self, why: String) -> Failure {
+        let mut state = self.state();
+        // One failure is seen by every request that was waiting.
+        if state.back_off_left().is_none() {
+            tracing::warn!("Using the stock commands in place of the bridge: {why}");
+            let recent = state.back_off.filter(|(since, _)| since.elapsed() < 2 * LONGEST_BACK_OFF);
+            let length = recent.map_or(FIRST_BACK_OFF, |(_, length)| (2 * length).min(LONGEST_BACK_OFF));
+            (state.back_off, state.trouble) = (Some((Instant::now(), length)), Some(why.clone()));
+        }
+        Failure::Unavailable(why)
+    }
+
+    /// Lets a gesture under way finish first, so that no finger stays down.
+    pub async fn stand_aside(&self) -> StandAside {
+        let aside = StandAside { _count: self.aside.clone() };
+        let _turn = self.turn.lock().await;
+        self.end().await;
+        aside
+    }
+
+    async fn end(&self) {
+        let process = self.state().process.clone();
+        if let Some(process) = process {
+            process.end(End::Stopped).await;
+        }
+    }
+
+    pub fn status(&self) -> String {
+        let state = self.state();
+        match (&state.trouble, state.back_off_left()) {
+            _ if !self.enabled => "Turned off by --no-bridge; the stock commands are used.".to_owned(),
+            _ if state.running().is_some() => "Running.".to_owned(),
+            (None, _) => "Not running; it starts on first use.".to_owned(),
+            (Some(why), None) => format!("Not running ({why}); the next call tries again."),
+            (Some(why), Some(left)) => {
+                format!("Not running ({why}); the stock commands are used for the next {} s.", left.as_secs() + 1)
+            }
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub fn unknown(why: &str) -> Failure {
+    Failure::Unknown(Error::outcome_unknown(format_args!("The bridge failed during the action: {why}")))
+}
+
+async fn detach<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> T {
+    tokio::spawn(work).await.expect("the task is never aborted and does not panic")
+}
