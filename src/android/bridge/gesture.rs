@@ -18,9 +18,18 @@ pub enum Gesture {
     DoubleTap(Point),
     LongPress(Point, Duration),
     /// Without `fling` the finger rests before it lifts, so a list moves no further than the finger did.
-    Swipe { from: Point, to: Point, time: Duration, fling: bool },
+    Swipe {
+        from: Point,
+        to: Point,
+        time: Duration,
+        fling: bool,
+    },
     /// A long press, then a swipe that rests.
-    Drag { from: Point, to: Point, time: Duration },
+    Drag {
+        from: Point,
+        to: Point,
+        time: Duration,
+    },
 }
 
 /// The numbers of `MotionEvent` and `KeyEvent`.

@@ -9,11 +9,14 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures_util::{StreamExt, stream};
 pub use gesture::{Gesture, Point};
 pub use protocol::Mark;
 use protocol::{Reply, Request, Status};
 pub use supervisor::StandAside;
 use supervisor::{Supervisor, unknown};
+use tokio::io::AsyncBufRead;
+use tokio_util::io::StreamReader;
 
 use crate::error::Error;
 use crate::exec::Exec;
@@ -60,9 +63,11 @@ impl Bridge {
         self.ask(Request::Tree).await.map(|reply| Tree { xml: reply.body, mark: reply.mark })
     }
 
-    /// The first display, in the raw format of `screencap`.
-    pub async fn frame(&self) -> Outcome<Vec<u8>> {
-        self.ask(Request::Frame).await.map(|reply| reply.body)
+    /// The first display, in the raw format of `screencap`. It ends early if the bridge dies. Read it at once or drop it.
+    pub async fn frame(&self) -> Outcome<impl AsyncBufRead + Send + Unpin + use<>> {
+        let mut pieces = self.ask(Request::Frame).await?.pieces.expect("a frame comes in pieces");
+        let pieces = stream::poll_fn(move |context| pieces.poll_recv(context));
+        Ok(StreamReader::new(pieces.map(Ok::<_, std::io::Error>)))
     }
 
     pub async fn mark(&self) -> Outcome<Mark> {

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use bytes::BytesMut;
 use ring::digest::{SHA256, digest};
-use tokio::io::{AsyncBufRead, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::{SetOnce, mpsc, oneshot};
 use tokio::time::timeout;
 
@@ -21,6 +22,7 @@ const IDLE: Duration = Duration::from_secs(120);
 /// Android itself gives up after 5 s on connecting, on an app that does not answer, and on an animation.
 const PATIENCE: Duration = Duration::from_secs(8);
 const TIME_TO_EXIT: Duration = Duration::from_secs(1);
+const PIECE_BYTES: usize = 64 << 10;
 /// The linker and vendors' code may print before the Java runs.
 const MAX_LINES_BEFORE_GREETING: usize = 200;
 
@@ -46,8 +48,13 @@ pub struct Process {
 #[derive(Default)]
 struct Requests {
     last_id: u64,
-    unanswered: HashMap<u64, oneshot::Sender<Reply>>,
+    unanswered: HashMap<u64, Asker>,
     closed: bool,
+}
+
+struct Asker {
+    answer: oneshot::Sender<Reply>,
+    wants_frame: bool,
 }
 
 impl Process {
@@ -63,7 +70,8 @@ impl Process {
 
         let (lines, to_write) = mpsc::unbounded_channel();
         let (greet, greeting) = oneshot::channel();
-        let requests = Mutex::new(Requests { unanswered: [(UNASKED, greet)].into(), ..Requests::default() });
+        let unanswered = [(UNASKED, Asker { answer: greet, wants_frame: false })].into();
+        let requests = Mutex::new(Requests { unanswered, ..Requests::default() });
         let process = Arc::new(Self { run, lines, requests, order_to_end: SetOnce::new(), ended: SetOnce::new() });
         tokio::spawn(process.clone().attend(child, to_write));
         match process.self_test(greeting).await {
@@ -104,7 +112,7 @@ impl Process {
             }
             requests.last_id += 1;
             let id = requests.last_id;
-            requests.unanswered.insert(id, answer);
+            requests.unanswered.insert(id, Asker { answer, wants_frame: matches!(request, Request::Frame) });
             let _ = self.lines.send(format!("{id} {request}\n"));
         }
         let reply = self.wait_for(reply, request.duration() + PATIENCE).await?;
@@ -115,7 +123,7 @@ impl Process {
         match timeout(limit, reply).await {
             Ok(Ok(reply)) => Ok(reply),
             Ok(Err(_)) => Err(self.ended.wait().await.clone()),
-            Err(_) => Err(self.end(End::Broken(format!("it gave no answer in {} s", limit.as_secs()))).await),
+            Err(_) => Err(self.end(hung(limit)).await),
         }
     }
 
@@ -157,21 +165,52 @@ impl Process {
     async fn read_replies(&self, stdout: &mut (impl AsyncBufRead + Unpin)) -> Option<End> {
         let mut noise_allowed = MAX_LINES_BEFORE_GREETING;
         loop {
-            let reply = match Reply::read(stdout, self.run).await {
+            let delivered = match Reply::read_header(stdout, self.run).await {
                 Ok(reply) if (reply.id, reply.status) == (UNASKED, Status::Bye) => return Some(End::Left),
-                Ok(reply) => reply,
-                Err(Unreadable::Closed) => return None,
-                Err(Unreadable::Nonsense) if noise_allowed == 0 => return Some(nonsense()),
-                Err(Unreadable::Nonsense) => {
+                Ok(reply) => timeout(PATIENCE, self.deliver(reply, stdout)).await,
+                Err(Unreadable::Nonsense) if noise_allowed > 0 => {
                     noise_allowed -= 1;
                     continue;
                 }
+                Err(unreadable) => Ok(Err(unreadable)),
             };
             noise_allowed = 0;
-            let Some(answer) = self.requests().unanswered.remove(&reply.id) else { return Some(nonsense()) };
-            let _ = answer.send(reply);
+            match delivered {
+                Ok(Ok(())) => {}
+                Ok(Err(Unreadable::Closed)) => return None,
+                Ok(Err(Unreadable::Nonsense)) => return Some(nonsense()),
+                Err(_) => return Some(hung(PATIENCE)),
+            }
         }
     }
+
+    async fn deliver(&self, mut reply: Reply, stdout: &mut (impl AsyncBufRead + Unpin)) -> Result<(), Unreadable> {
+        let asker = self.requests().unanswered.remove(&reply.id).ok_or(Unreadable::Nonsense)?;
+        if !(asker.wants_frame && reply.status == Status::Ok) {
+            reply.read_body(stdout).await?;
+            let _ = asker.answer.send(reply);
+            return Ok(());
+        }
+        let mut body = stdout.take(reply.length);
+        let (sender, pieces) = mpsc::channel(4);
+        let _ = asker.answer.send(Reply { pieces: Some(pieces), ..reply });
+        let mut sender = Some(sender);
+        while body.limit() > 0 {
+            let mut piece = BytesMut::with_capacity(PIECE_BYTES);
+            body.read_buf(&mut piece).await.ok().filter(|read| *read > 0).ok_or(Unreadable::Closed)?;
+            // Other replies wait behind this one, so a reader that stalls loses the rest.
+            if let Some(open) = &sender
+                && open.send_timeout(piece.freeze(), PATIENCE / 2).await.is_err()
+            {
+                sender = None;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn hung(limit: Duration) -> End {
+    End::Broken(format!("it gave no answer in {} s", limit.as_secs()))
 }
 
 fn nonsense() -> End {

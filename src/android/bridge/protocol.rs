@@ -3,8 +3,10 @@
 use std::fmt::{self, Display};
 use std::time::Duration;
 
+use bytes::Bytes;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
+use tokio::sync::mpsc;
 
 use super::gesture::Step;
 
@@ -14,6 +16,8 @@ pub const UNASKED: u64 = 0;
 const MAX_HEADER: u64 = 128;
 /// The largest frame.
 const MAX_BODY: u64 = 16 + 8192 * 8192 * 4;
+/// The largest tree: 16 Mi UTF-16 units, as UTF-8.
+const MAX_KEPT_BODY: u64 = 48 << 20;
 
 /// A moment in the bridge's count of accessibility events.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,7 +83,9 @@ impl Display for Request {
                     write!(line, " {} {} {first} {second}", pause.as_millis(), *action as u8)
                 })
             }
-            Self::Text { handle, text } => write!(line, "text {handle} {}", utf8_percent_encode(text, NON_ALPHANUMERIC)),
+            Self::Text { handle, text } => {
+                write!(line, "text {handle} {}", utf8_percent_encode(text, NON_ALPHANUMERIC))
+            }
             Self::Progress { handle, value } => write!(line, "progress {handle} {value}"),
             Self::Quiet { quiet, limit } => write!(line, "quiet {} {}", quiet.as_millis(), limit.as_millis()),
             Self::Next { since, limit } => write!(line, "next {} {}", since.events, limit.as_millis()),
@@ -103,7 +109,10 @@ pub struct Reply {
     pub id: u64,
     pub status: Status,
     pub mark: Mark,
+    pub length: u64,
     pub body: Vec<u8>,
+    /// A frame's body comes here instead, so that nobody holds it whole.
+    pub pieces: Option<mpsc::Receiver<Bytes>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -113,21 +122,28 @@ pub enum Unreadable {
 }
 
 impl Reply {
-    pub async fn read(stream: &mut (impl AsyncBufRead + Unpin), run: u64) -> Result<Self, Unreadable> {
+    /// Reads the line before the body.
+    pub async fn read_header(stream: &mut (impl AsyncBufRead + Unpin), run: u64) -> Result<Self, Unreadable> {
         let mut header = Vec::new();
         let read = stream.take(MAX_HEADER).read_until(b'\n', &mut header).await.map_err(|_| Unreadable::Closed)?;
         if !header.ends_with(b"\n") && (read as u64) < MAX_HEADER {
             return Err(Unreadable::Closed);
         }
-        let (mut reply, length) = Self::from_header(&header, run).ok_or(Unreadable::Nonsense)?;
-        reply.body.reserve_exact(length as usize);
-        match stream.take(length).read_to_end(&mut reply.body).await {
-            Ok(read) if read as u64 == length => Ok(reply),
+        Self::from_header(&header, run).ok_or(Unreadable::Nonsense)
+    }
+
+    pub async fn read_body(&mut self, stream: &mut (impl AsyncBufRead + Unpin)) -> Result<(), Unreadable> {
+        if self.length > MAX_KEPT_BODY {
+            return Err(Unreadable::Nonsense);
+        }
+        self.body.reserve_exact(self.length as usize);
+        match stream.take(self.length).read_to_end(&mut self.body).await {
+            Ok(read) if read as u64 == self.length => Ok(()),
             _ => Err(Unreadable::Closed),
         }
     }
 
-    fn from_header(header: &[u8], run: u64) -> Option<(Self, u64)> {
+    fn from_header(header: &[u8], run: u64) -> Option<Self> {
         let words: Vec<&str> = str::from_utf8(header).ok()?.strip_suffix('\n')?.split(' ').collect();
         let [id, status, events, windows, length] = words[..] else { return None };
         let status = match status {
@@ -142,17 +158,19 @@ impl Reply {
         };
         let mark = Mark { run, events: events.parse().ok()?, windows: windows.parse().ok()? };
         let length = length.parse().ok().filter(|length| *length <= MAX_BODY)?;
-        Some((Self { id: id.parse().ok()?, status, mark, body: Vec::new() }, length))
+        Some(Self { id: id.parse().ok()?, status, mark, length, body: Vec::new(), pieces: None })
     }
 
     /// Whether `request` can have this answer.
     pub fn suits(&self, request: &Request) -> bool {
         match (self.status, request) {
             (Status::Ok, Request::Tree) => self.body.starts_with(b"<?xml"),
-            (Status::Ok, Request::Frame) => !self.body.is_empty(),
+            (Status::Ok, Request::Frame) => self.length > 0,
             (Status::Ok, _) => self.body.is_empty(),
             (Status::Timeout, _) => request.is_wait(),
-            (Status::Changed | Status::Declined, _) => matches!(request, Request::Text { .. } | Request::Progress { .. }),
+            (Status::Changed | Status::Declined, _) => {
+                matches!(request, Request::Text { .. } | Request::Progress { .. })
+            }
             (Status::Refused | Status::Failed, _) => true,
             (Status::Bye, _) => false,
         }
@@ -173,7 +191,8 @@ mod tests {
     use super::*;
 
     async fn read(mut bytes: &[u8]) -> Result<Reply, Unreadable> {
-        Reply::read(&mut bytes, 1).await
+        let mut reply = Reply::read_header(&mut bytes, 1).await?;
+        reply.read_body(&mut bytes).await.map(|()| reply)
     }
 
     #[tokio::test]
@@ -188,7 +207,9 @@ mod tests {
 
     #[tokio::test]
     async fn a_bad_header_is_nonsense() {
-        for header in ["\n", "1 ok 0 0\n", "1 fine 0 0 0\n", "1 ok 0 0 -1\n", "1 ok 0 0 999999999999\n", &"1".repeat(200)] {
+        for header in
+            ["\n", "1 ok 0 0\n", "1 fine 0 0 0\n", "1 ok 0 0 -1\n", "1 ok 0 0 999999999999\n", &"1".repeat(200)]
+        {
             assert_eq!(read(header.as_bytes()).await.unwrap_err(), Unreadable::Nonsense, "{header}");
         }
     }

@@ -102,7 +102,9 @@ impl Supervisor {
                 self.state().trouble = Some(why.clone());
                 Err(Failure::Unavailable(why))
             }
-            Err(error) => Err(self.back_off(format!("it could not start: {}", error.to_string().trim_end_matches('.')))),
+            Err(error) => {
+                Err(self.back_off(format!("it could not start: {}", error.to_string().trim_end_matches('.'))))
+            }
         }
     }
 

@@ -125,6 +125,16 @@ final class Tree {
         }
         flag("showing-hint", node.isShowingHintText());
         flag("editable", node.isEditable());
+        if (node.isScrollable()) {
+            List<AccessibilityAction> actions = node.getActionList();
+            boolean sideways = actions.contains(AccessibilityAction.ACTION_SCROLL_LEFT)
+                    || actions.contains(AccessibilityAction.ACTION_SCROLL_RIGHT);
+            boolean upright = actions.contains(AccessibilityAction.ACTION_SCROLL_UP)
+                    || actions.contains(AccessibilityAction.ACTION_SCROLL_DOWN);
+            if (sideways != upright) {
+                attribute("sideways", sideways);
+            }
+        }
         AccessibilityNodeInfo.RangeInfo range = node.getRangeInfo();
         boolean settable = range != null && node.getActionList().contains(AccessibilityAction.ACTION_SET_PROGRESS);
         if (range != null) {
