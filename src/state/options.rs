@@ -51,6 +51,9 @@ pub struct Options {
     /// Toolsets or tools that the owner must approve on the phone, call by call
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed)]
     pub confirm: Vec<String>,
+    /// How long the owner has to approve a call; silence refuses it
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=45))]
+    pub confirm_seconds: u64,
     /// The most text messages to send in an hour
     #[arg(long, value_name = "COUNT", default_value_t = 10)]
     pub sms_per_hour: u32,
