@@ -2,12 +2,49 @@
 
 use std::process::ExitCode;
 
-use super::Setting;
-use crate::error::{Result, bail};
+use serde_json::json;
+
+use super::{Setting, daemon, say};
+use crate::client::worker::Status;
+use crate::error::Result;
+use crate::exec;
+use crate::state::Home;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
 
-pub async fn run(_: Args, _: &Setting) -> Result<ExitCode> {
-    bail!("worker is not built yet.")
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Start it through su, rish or adb, even after a stop or a refusal
+    Start,
+    /// Stop it, and start none until `worker start` or `connect`
+    Stop,
+    /// Say what rights the daemon has; fails if they are only the app's
+    Status,
+    /// What a launcher runs
+    #[command(hide = true)]
+    Serve { launched_as: u32 },
+}
+
+pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
+    match args.action {
+        Action::Start => return ask("/worker/start", setting).await,
+        Action::Status => return ask("/worker/status", setting).await,
+        Action::Stop => {
+            let done = if exec::stop_worker(&Home::locate()?).await? { "Stopped the worker" } else { "No worker runs" };
+            say(format_args!("{done}. None starts until `android-mcpd worker start` or `android-mcpd connect`."));
+        }
+        Action::Serve { launched_as } => exec::worker::run(launched_as).await?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn ask(path: &str, setting: &Setting) -> Result<ExitCode> {
+    let (options, home) = setting.load()?;
+    let status: Status = daemon::link(options, home)?.post(path, &json!({})).await?;
+    say(format_args!("Rights: {}", status.description));
+    Ok(if status.has_shell_rights { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

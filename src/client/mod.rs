@@ -7,6 +7,7 @@ mod relay;
 mod rpc;
 pub mod tls;
 mod upload;
+pub mod worker;
 
 pub use link::{Body, Dial, Link, Stream, successful_body, whole};
 pub use relay::relay_stdio;

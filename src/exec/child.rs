@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use futures_util::future::BoxFuture;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use serde::{Deserialize, Serialize};
+use tokio::io::{AsyncBufRead, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 use super::Command;
 use crate::error::{Because, Error, Kind, Result, bail};
@@ -17,7 +18,7 @@ pub struct Child {
     pub ending: BoxFuture<'static, Result<Ending>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Ending {
     /// `None` after death by a signal.
     pub code: Option<i32>,
@@ -54,10 +55,14 @@ impl Ending {
 
 impl Child {
     pub(super) async fn output(self, command: &Command) -> Result<Output> {
+        self.output_given(&command.input[..], command).await
+    }
+
+    pub(super) async fn output_given(self, mut input: impl AsyncBufRead + Unpin, command: &Command) -> Result<Output> {
         let Self { mut stdin, stdout, ending } = self;
         let write = async move {
             // A command may exit without reading; its output tells how it went.
-            let _ = stdin.write_all(&command.input).await;
+            let _ = tokio::io::copy_buf(&mut input, &mut stdin).await;
             let _ = stdin.shutdown().await;
             Ok(())
         };

@@ -1,13 +1,20 @@
 //! Starts a process on this side, in a group of its own that dies at its deadline or when nobody waits for it.
 
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::pin::Pin;
 use std::process::Stdio;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal};
-use tokio::io::{AsyncRead, AsyncReadExt};
+use futures_util::FutureExt;
+use futures_util::future::{MaybeDone, maybe_done};
+use tokio::io::{AsyncRead, AsyncReadExt, ReadBuf};
+use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::oneshot;
 
 use super::command::Program;
+use super::group::Group;
 use super::{Child, Command, Ending};
 use crate::error::{Because, Result};
 use crate::state::Paths;
@@ -18,21 +25,38 @@ const STDERR_LIMIT: u64 = 64 << 10;
 /// A process that left the group may hold stderr open for ever.
 const STDERR_GRACE: Duration = Duration::from_millis(200);
 
+/// A [`Child`] whose pipes are in plain sight, which lets the worker splice from them.
+pub(super) struct Process {
+    pub stdin: ChildStdin,
+    pub stdout: Stdout,
+    pub ending: oneshot::Receiver<Ending>,
+}
+
+impl From<Process> for Child {
+    fn from(Process { stdin, stdout, ending }: Process) -> Self {
+        let ending = Box::pin(async { ending.await.because("The daemon is stopping") });
+        Self { stdin: Box::new(stdin), stdout: Box::new(stdout), ending }
+    }
+}
+
 /// `slot` is held until the process is gone.
-pub(super) fn spawn(command: &Command, paths: &Paths, slot: impl Send + 'static) -> Result<Child> {
-    let mut process = prepare(command, paths).spawn().because(format_args!("Cannot start {}", command.name()))?;
+pub(super) fn spawn(command: &Command, paths: &Paths, slot: impl Send + 'static) -> Result<Process> {
+    let (mut process, group) = Group::start(&mut prepare(command, paths)).because(match &command.folder {
+        Some(folder) => format!("Cannot start {} in {}", command.name(), folder.display()),
+        None => format!("Cannot start {}", command.name()),
+    })?;
     let stdin = process.stdin.take().expect("stdin is piped");
-    let stdout = process.stdout.take().expect("stdout is piped");
+    let pipe = process.stdout.take().expect("stdout is piped");
     // A kernel that refuses only makes it slower.
-    let _ = rustix::pipe::fcntl_setpipe_size(&stdout, PIPE_SIZE);
+    let _ = rustix::pipe::fcntl_setpipe_size(&pipe, PIPE_SIZE);
     let (report, ending) = oneshot::channel();
+    let (alive, gone) = oneshot::channel();
     let timeout = command.timeout;
     tokio::spawn(async move {
-        supervise(process, timeout, report).await;
-        drop(slot);
+        supervise(process, group, timeout, report).await;
+        drop((slot, alive));
     });
-    let ending = Box::pin(async { ending.await.because("The daemon is stopping") });
-    Ok(Child { stdin: Box::new(stdin), stdout: Box::new(stdout), ending })
+    Ok(Process { stdin, stdout: Stdout { pipe, gone: maybe_done(gone) }, ending })
 }
 
 fn prepare(command: &Command, paths: &Paths) -> tokio::process::Command {
@@ -53,33 +77,23 @@ fn prepare(command: &Command, paths: &Paths) -> tokio::process::Command {
     }
     // Pipes on all three: system_server refuses Termux's terminal, and a child must never read an MCP client's stdio.
     process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    process.args(&command.args).envs(command.env.iter().cloned()).process_group(0);
+    process.args(&command.args).envs(command.env.iter().cloned());
     process
 }
 
-struct Group(Pid);
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        let _ = rustix::process::kill_process_group(self.0, Signal::KILL);
-    }
-}
-
-async fn supervise(mut process: tokio::process::Child, timeout: Option<Duration>, mut report: oneshot::Sender<Ending>) {
-    let group = process.id().and_then(|id| Pid::from_raw(id as i32)).map(Group);
+async fn supervise(
+    mut process: tokio::process::Child,
+    group: Group,
+    timeout: Option<Duration>,
+    mut report: oneshot::Sender<Ending>,
+) {
     let stderr = process.stderr.take().expect("stderr is piped");
     let mut errors = Vec::new();
-    let mut draining = Box::pin(futures_util::future::maybe_done(drain(stderr, &mut errors)));
-    let deadline = async {
-        match timeout {
-            Some(timeout) => tokio::time::sleep(timeout).await,
-            None => std::future::pending().await,
-        }
-    };
+    let mut draining = Box::pin(maybe_done(drain(stderr, &mut errors)));
     let timed_out = tokio::select! {
         _ = process.wait() => false,
         () = report.closed() => false,
-        () = deadline => true,
+        () = expiry(timeout) => true,
         () = async { draining.as_mut().await; std::future::pending().await } => false,
     };
     drop(group);
@@ -88,7 +102,38 @@ async fn supervise(mut process: tokio::process::Child, timeout: Option<Duration>
     let _ = report.send(Ending { code, timed_out, stderr: String::from_utf8_lossy(&errors).into_owned() });
 }
 
+/// With no timeout it sets no timer, and never ends.
+pub(super) async fn expiry(timeout: Option<Duration>) {
+    match timeout {
+        Some(timeout) => tokio::time::sleep(timeout).await,
+        None => std::future::pending().await,
+    }
+}
+
 async fn drain(mut stream: impl AsyncRead + Unpin, kept: &mut Vec<u8>) {
     let _ = (&mut stream).take(STDERR_LIMIT).read_to_end(kept).await;
     let _ = tokio::io::copy(&mut stream, &mut tokio::io::sink()).await;
+}
+
+/// Ends once the process is gone and its pipe is empty, even if one that left the group still holds the pipe open.
+pub(super) struct Stdout {
+    pipe: ChildStdout,
+    gone: MaybeDone<oneshot::Receiver<()>>,
+}
+
+impl AsyncRead for Stdout {
+    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        let read = Pin::new(&mut self.pipe).poll_read(context, buffer);
+        if read.is_pending() && self.gone.poll_unpin(context).is_ready() && rustix::io::ioctl_fionread(&self.pipe)? == 0
+        {
+            return Poll::Ready(Ok(()));
+        }
+        read
+    }
+}
+
+impl AsFd for Stdout {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.pipe.as_fd()
+    }
 }

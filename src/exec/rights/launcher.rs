@@ -1,0 +1,129 @@
+//! The programs that can run a script as shell or root. They only launch the worker: rish scrambles what it carries.
+
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::exec::{Command, Output};
+use crate::state::{Paths, Privilege};
+use crate::text::{quoted, shorten};
+
+/// Time for the owner to answer a consent dialog.
+pub(super) const LAUNCH_TIME: Duration = Duration::from_secs(45);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Launcher {
+    Su,
+    Rish,
+    Adb,
+    /// `android-mcpd connect`, which the daemon cannot call on.
+    Laptop,
+}
+
+impl Launcher {
+    /// In the order in which they are tried.
+    pub fn allowed_by(privilege: Privilege) -> &'static [Self] {
+        match privilege {
+            Privilege::Auto => &[Self::Su, Self::Rish, Self::Adb],
+            Privilege::Su => &[Self::Su],
+            Privilege::Rish => &[Self::Rish],
+            Privilege::Adb => &[Self::Adb],
+            Privilege::Direct | Privilege::None => &[],
+        }
+    }
+
+    /// `None` if it is not installed.
+    pub fn program(self, paths: &Paths) -> Option<PathBuf> {
+        // Shizuku's own guide leaves rish in the home folder.
+        let home = std::env::home_dir().filter(|_| self == Self::Rish);
+        let folders =
+            [paths.prefix.join("bin")].into_iter().chain(home.iter().flat_map(|home| [home.join("bin"), home.clone()]));
+        folders.map(|folder| folder.join(self.to_string())).find(|path| path.is_file())
+    }
+
+    /// Runs a script as shell or root. `serial` is for adb.
+    pub fn command(self, program: PathBuf, serial: Option<&str>, script: &str) -> Command {
+        match self {
+            Self::Su => Command::at(program).args(["-c", script]),
+            Self::Rish => {
+                let application = std::env::var("RISH_APPLICATION_ID").unwrap_or_else(|_| "com.termux".into());
+                Command::at(program)
+                    .env("RISH_APPLICATION_ID", application)
+                    .env("RISH_PRESERVE_ENV", 0)
+                    .args(["-c", script])
+            }
+            Self::Adb | Self::Laptop => adb(program, serial).args(["shell", "-T", script]),
+        }
+    }
+}
+
+impl Display for Launcher {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Su => "su",
+            Self::Rish => "rish",
+            Self::Adb => "adb",
+            Self::Laptop => "a laptop",
+        })
+    }
+}
+
+/// Termux's adb, kept from starting its server: every app could use that, so only the owner may start it.
+pub(super) fn adb(program: PathBuf, serial: Option<&str>) -> Command {
+    let port = std::env::var("ANDROID_ADB_SERVER_PORT").unwrap_or_else(|_| "5037".into());
+    // adb starts a server only for an address that it takes for local, and it knows no name for that but "localhost".
+    let server = std::env::var("ADB_SERVER_SOCKET").unwrap_or_else(|_| format!("tcp:127.0.0.1:{port}"));
+    Command::at(program).env("ADB_SERVER_SOCKET", server).args(serial.into_iter().flat_map(|serial| ["-s", serial]))
+}
+
+/// The serials of the usable devices in the output of `adb devices`.
+pub(super) fn serials(listing: &str) -> impl Iterator<Item = &str> {
+    listing.lines().filter_map(|line| line.trim_end().strip_suffix("\tdevice"))
+}
+
+/// Why a launcher gave no worker.
+#[derive(Debug, PartialEq)]
+pub(super) enum Failure {
+    Absent,
+    Refused,
+    Other(String),
+}
+
+impl Failure {
+    pub fn of(output: &Output) -> Self {
+        // Magisk and Shizuku both say just this. The script's own errors name a file first.
+        if output.stderr.lines().any(|line| line.trim() == "Permission denied") {
+            return Self::Refused;
+        }
+        let printed = format!("{}\n{}", output.text(), output.stderr);
+        Self::Other(if printed.contains("No su program found") {
+            "the phone is not rooted".into()
+        } else if printed.contains("Server is not running") {
+            "Shizuku is not running".into()
+        } else {
+            match printed.lines().map(str::trim).rfind(|line| !line.is_empty()) {
+                Some(line) => format!("it printed {}", quoted(shorten(line, 200))),
+                None => "it printed nothing, and no worker answers".into(),
+            }
+        })
+    }
+}
+
+impl From<crate::error::Error> for Failure {
+    fn from(error: crate::error::Error) -> Self {
+        Self::Other(error.to_string().trim_end_matches('.').into())
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Absent => "not installed",
+            Self::Refused => "consent was refused, and `android-mcpd worker start` asks again",
+            Self::Other(reason) => reason,
+        })
+    }
+}

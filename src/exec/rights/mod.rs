@@ -1,0 +1,249 @@
+//! Whether the daemon has the shell user's rights, and getting them when a call needs them.
+
+mod launcher;
+mod payload;
+mod record;
+mod search;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared};
+use launcher::Launcher;
+pub use payload::own_binary;
+pub use record::stop_worker;
+use record::{Record, Ticket, find_worker};
+use search::Reuse;
+use tokio::sync::OnceCell;
+use tokio::time::{Instant, timeout_at};
+
+use super::slots::Slots;
+use super::worker::client::{self, Line};
+use super::{Command, ROOT_UID, SHELL_UID};
+use crate::error::{Because, Error, Kind, Result};
+use crate::state::{Home, Paths, Privilege};
+
+/// How long into a search a call still waits for it. A search that takes longer is waiting on a consent dialog.
+const CALL_PATIENCE: Duration = Duration::from_secs(10);
+/// The same, for a caller that has another way to go.
+const GLANCE_PATIENCE: Duration = Duration::from_secs(3);
+/// A search that took this long to fail answers for the next [`REST`], or each command of one call would repeat it.
+const SLOW_SEARCH: Duration = Duration::from_millis(500);
+const REST: Duration = Duration::from_secs(3);
+
+/// What to do when the daemon has no shell rights.
+const HOW_TO_GET_RIGHTS: &str = "Run `android-mcpd connect` on a laptop with USB debugging, or, with Shizuku, root \
+or wireless debugging set up, `android-mcpd worker start` on the phone.";
+const HOW_TO_ALLOW_RIGHTS: &str = "Restart the daemon without --privilege none.";
+
+pub struct Rights {
+    privilege: Privilege,
+    paths: Paths,
+    home: Home,
+    /// The app's, which a launcher takes.
+    slots: Slots,
+    runs_as_shell: OnceCell<bool>,
+    build: OnceCell<String>,
+    latest: Mutex<Option<Search>>,
+}
+
+/// It runs as a task of its own, so a call that gives up on it does not close a consent dialog.
+#[derive(Clone)]
+struct Search {
+    started: Instant,
+    outcome: Shared<BoxFuture<'static, Outcome>>,
+}
+
+#[derive(Clone)]
+struct Outcome {
+    worker: Result<Arc<Ticket>>,
+    ended: Instant,
+}
+
+impl Search {
+    fn finished(&self) -> Option<&Outcome> {
+        self.outcome.peek()
+    }
+
+    fn worker(&self) -> Option<&Arc<Ticket>> {
+        self.finished()?.worker.as_ref().ok()
+    }
+
+    fn still_answers(&self) -> bool {
+        self.finished().is_none_or(|Outcome { worker, ended }| {
+            worker.is_ok() || (*ended - self.started >= SLOW_SEARCH && ended.elapsed() < REST)
+        })
+    }
+}
+
+impl Rights {
+    pub(super) fn new(privilege: Privilege, paths: Paths, home: Home, slots: Slots) -> Self {
+        let (runs_as_shell, build, latest) = Default::default();
+        Self { privilege, paths, home, slots, runs_as_shell, build, latest }
+    }
+
+    /// Whether the daemon has the rights itself, and so needs no worker.
+    pub(super) async fn are_own(&self) -> bool {
+        let probe = async || {
+            let uid = self.run(Command::system("id").arg("-u").as_app()).await?.text().trim().parse();
+            Ok::<_, Error>(matches!(uid, Ok(ROOT_UID | SHELL_UID)))
+        };
+        match self.privilege {
+            Privilege::Direct => true,
+            Privilege::Auto => matches!(self.runs_as_shell.get_or_try_init(probe).await, Ok(true)),
+            _ => false,
+        }
+    }
+
+    /// A line to the worker, which is launched first if there is none.
+    pub(super) async fn line(self: &Arc<Self>) -> Result<Line> {
+        let worker = self.worker(CALL_PATIENCE).await?;
+        if let Ok(line) = Line::open(&worker.address).await {
+            return Ok(line);
+        }
+        self.forget(&worker);
+        let worker = self.worker(CALL_PATIENCE).await?;
+        Line::open(&worker.address).await.because("The worker does not answer, so nothing was done")
+    }
+
+    /// Whether commands can run as the shell user now. It never waits on a consent dialog.
+    pub(super) async fn are_at_hand(self: &Arc<Self>) -> bool {
+        self.are_own().await || self.known_worker().await.is_some() || self.worker(GLANCE_PATIENCE).await.is_ok()
+    }
+
+    /// Tries the launchers unless the daemon has the rights, and waits for any dialog. The error says why it has none.
+    pub async fn acquire(self: &Arc<Self>) -> Result<String> {
+        if !self.are_own().await && self.known_worker().await.is_none() {
+            self.current_search()?.outcome.await.worker?;
+        }
+        self.present().await
+    }
+
+    /// What the daemon has now, in a sentence, or why it has no shell rights. It launches nothing.
+    pub async fn present(&self) -> Result<String> {
+        if self.are_own().await {
+            return Ok("shell, as the daemon's own user".into());
+        }
+        self.check_allowed()?;
+        let worker = match self.known_worker().await {
+            Some(worker) => Some(worker.launcher),
+            None => find_worker(&self.home).await?.map(|worker| worker.launcher),
+        };
+        if let Some(launcher) = worker {
+            return Ok(format!("shell, through the worker that {launcher} started"));
+        }
+        let latest = self.latest().clone();
+        Err(match latest.as_ref().map(Search::finished) {
+            _ if Record::read(&self.home)?.stopped => Error::new("the owner stopped the worker"),
+            Some(None) => still_starting(),
+            Some(Some(Outcome { worker: Err(why), .. })) => why.clone(),
+            _ => Error::new("no worker is running"),
+        })
+    }
+
+    /// The next step for an owner whose daemon has no shell rights.
+    pub fn fix(&self) -> &'static str {
+        if self.privilege == Privilege::None { HOW_TO_ALLOW_RIGHTS } else { HOW_TO_GET_RIGHTS }
+    }
+
+    /// Undoes [`stop_worker`]. Only the owner may ask for this.
+    pub fn resume(&self) -> Result<()> {
+        self.latest().take_if(|search| search.finished().is_some_and(|outcome| outcome.worker.is_err()));
+        Record::update(&self.home, |record| record.stopped = false)
+    }
+
+    /// Lets su and rish show their consent dialogs again. Only the owner may ask for this.
+    pub fn forget_refusals(&self) -> Result<()> {
+        Record::update(&self.home, |record| record.refused.clear())
+    }
+
+    /// The script with which a laptop launches the worker, and the line that goes before [`own_binary`] on its stdin.
+    /// `None` if no worker is wanted.
+    pub async fn offer(self: &Arc<Self>) -> Result<Option<(String, String)>> {
+        if self.check_allowed().is_err() || Record::read(&self.home)?.stopped || self.are_at_hand().await {
+            return Ok(None);
+        }
+        let ticket = self.ticket(Launcher::Laptop, None, Reuse::No).await?;
+        Ok(Some((payload::script(&ticket, &self.paths)?, payload::first_line(&ticket)?)))
+    }
+
+    /// Termux's adb aimed at this phone, if that is what started the worker. Add the rest of its arguments.
+    pub async fn adb(&self) -> Option<Command> {
+        let worker = self.known_worker().await.filter(|worker| worker.launcher == Launcher::Adb)?;
+        Some(launcher::adb(Launcher::Adb.program(&self.paths)?, worker.serial.as_deref()))
+    }
+
+    /// A script to run as root, if su is what started the worker.
+    pub async fn su(&self, script: &str) -> Option<Command> {
+        self.known_worker().await.filter(|worker| worker.launcher == Launcher::Su)?;
+        Some(Launcher::Su.command(Launcher::Su.program(&self.paths)?, None, script))
+    }
+
+    async fn worker(self: &Arc<Self>, patience: Duration) -> Result<Arc<Ticket>> {
+        let found = async {
+            let Search { started, outcome } = self.current_search()?;
+            match timeout_at(started + patience, outcome).await {
+                Ok(Outcome { worker: Ok(worker), .. }) => Ok(worker),
+                Ok(Outcome { worker: Err(why), .. }) => self.laptops_worker().await.ok_or(why),
+                Err(_) => self.laptops_worker().await.ok_or_else(still_starting),
+            }
+        };
+        found.await.map_err(|why: Error| {
+            Error::of(
+                Kind::NoRights,
+                format!("This needs shell rights, which the daemon lacks ({why}). {}", self.fix()),
+            )
+        })
+    }
+
+    /// A laptop may have started a worker since the search began.
+    async fn laptops_worker(&self) -> Option<Arc<Ticket>> {
+        let record = Record::read(&self.home).ok()?;
+        let ticket =
+            record.offers.into_iter().chain(record.worker).find(|ticket| ticket.launcher == Launcher::Laptop)?;
+        (self.build.get() == Some(&ticket.build) && client::connect(&ticket.address).await.is_ok())
+            .then(|| ticket.into())
+    }
+
+    /// The worker that the latest search found, if it still answers.
+    async fn known_worker(&self) -> Option<Arc<Ticket>> {
+        let worker = self.latest().as_ref()?.worker()?.clone();
+        if client::connect(&worker.address).await.is_ok() {
+            return Some(worker);
+        }
+        self.forget(&worker);
+        None
+    }
+
+    fn forget(&self, dead: &Arc<Ticket>) {
+        self.latest().take_if(|search| search.worker() == Some(dead));
+    }
+
+    /// The latest search while it still answers, else a new one.
+    fn current_search(self: &Arc<Self>) -> Result<Search> {
+        self.check_allowed()?;
+        let mut latest = self.latest();
+        latest.take_if(|search| !search.still_answers());
+        let search = latest.get_or_insert_with(|| {
+            let rights = self.clone();
+            let search = async move { Outcome { worker: rights.search().await.map(Arc::new), ended: Instant::now() } };
+            let outcome = search.boxed().shared();
+            tokio::spawn(outcome.clone());
+            Search { started: Instant::now(), outcome }
+        });
+        Ok(search.clone())
+    }
+
+    fn check_allowed(&self) -> Result<()> {
+        if self.privilege == Privilege::None { Err(Error::new("it was started with --privilege none")) } else { Ok(()) }
+    }
+
+    fn latest(&self) -> MutexGuard<'_, Option<Search>> {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn still_starting() -> Error {
+    Error::new("the worker is still starting; if the phone shows a consent dialog, allow it and try again")
+}

@@ -1,0 +1,71 @@
+//! What a launcher is given: a script, and on its stdin the secret and this binary.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use ring::digest::{Context, SHA256};
+use tokio::io::{AsyncBufRead, AsyncReadExt, BufReader};
+
+use super::record::Ticket;
+use crate::error::{Because, Result};
+use crate::exec::worker::FOLDER_PREFIX;
+use crate::state::{Paths, secrets};
+
+const CHUNK: usize = 64 << 10;
+const UNREADABLE: &str = "Cannot read the daemon's own binary";
+
+/// The binary that is running, even if an upgrade has replaced its file since.
+fn own_path() -> PathBuf {
+    // The Play Store's Termux starts every program through the linker.
+    let is_linker = |path: PathBuf| path.file_name().is_some_and(|name| name == "linker" || name == "linker64");
+    let named = std::env::var_os("TERMUX_EXEC__PROC_SELF_EXE").filter(|_| std::env::current_exe().is_ok_and(is_linker));
+    named.map_or_else(|| "/proc/self/exe".into(), PathBuf::from)
+}
+
+pub async fn own_binary() -> Result<tokio::fs::File> {
+    tokio::fs::File::open(own_path()).await.because(UNREADABLE)
+}
+
+/// The SHA-256 of the binary that is running.
+pub(super) async fn own_build() -> Result<String> {
+    let hash = || -> io::Result<String> {
+        let (mut file, mut hash, mut chunk) = (File::open(own_path())?, Context::new(&SHA256), vec![0; CHUNK]);
+        loop {
+            match file.read(&mut chunk)? {
+                0 => return Ok(hex::encode(hash.finish())),
+                count => hash.update(&chunk[..count]),
+            }
+        }
+    };
+    tokio::task::spawn_blocking(hash).await.because(UNREADABLE)?.because(UNREADABLE)
+}
+
+/// It holds no secret, since it stands in the launcher's argv.
+///
+/// `echo` is built into the shell, so the secret is in no argv here either. The shell user can write beside the folder,
+/// so under su the script makes sure that it stands in a folder of root's own before it runs anything from there.
+pub(super) fn script(ticket: &Ticket, paths: &Paths) -> Result<String> {
+    let quoted = |path: &Path| {
+        shlex::try_quote(&path.to_string_lossy()).map(String::from).because("Cannot name Android's folders")
+    };
+    let (system_bin, shell_tmp) = (quoted(&paths.system_bin)?, quoted(&paths.shell_tmp)?);
+    let name = format!("{FOLDER_PREFIX}{}-{}", rustix::process::getuid().as_raw(), secrets::random_id());
+    let build = &ticket.build;
+    Ok(format!(
+        "exec 2>&1; umask 077; set -C; unset LD_PRELOAD LD_LIBRARY_PATH; export PATH={system_bin} TMPDIR={shell_tmp}; \
+         folder={shell_tmp}/{name}; read -r secret && mkdir \"$folder\" && cd \"$folder\" && [ -O . ] && \
+         cat >android-mcpd && chmod 700 android-mcpd && case $(sha256sum android-mcpd) in \
+         {build}*) echo \"$secret\" | ./android-mcpd worker serve $(id -u);; \
+         *) echo The binary arrived damaged.; false;; esac || rm -rf \"$folder\""
+    ))
+}
+
+pub(super) fn first_line(ticket: &Ticket) -> Result<String> {
+    Ok(serde_json::to_string(&ticket.address).because("Cannot write the worker's secret")? + "\n")
+}
+
+pub(super) async fn input(ticket: &Ticket) -> Result<impl AsyncBufRead + Unpin + use<>> {
+    let first_line = io::Cursor::new(first_line(ticket)?);
+    Ok(BufReader::with_capacity(CHUNK, AsyncReadExt::chain(first_line, own_binary().await?)))
+}

@@ -1,0 +1,102 @@
+//! What the daemon remembers of its workers, in its private folder.
+
+use std::io::ErrorKind;
+
+use futures_util::future::join_all;
+use serde::{Deserialize, Serialize};
+
+use super::launcher::Launcher;
+use crate::error::{Result, bail};
+use crate::exec::worker::{Address, client};
+use crate::state::Home;
+
+const FILE: &str = "worker.json";
+
+/// A worker that was started, or is about to be.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Ticket {
+    #[serde(flatten)]
+    pub address: Address,
+    /// The SHA-256 of its binary.
+    pub build: String,
+    pub launcher: Launcher,
+    /// The device that Termux's adb reached it by.
+    pub serial: Option<String>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Record {
+    /// The last one that answered.
+    pub worker: Option<Ticket>,
+    /// Written before each launch, so that no crash leaves a worker that nobody knows. At most one for each launcher.
+    pub offers: Vec<Ticket>,
+    /// The owner stopped the worker.
+    pub stopped: bool,
+    /// The owner said no to these.
+    pub refused: Vec<Launcher>,
+}
+
+impl Record {
+    pub fn read(home: &Home) -> Result<Self> {
+        Ok(home.read_json(FILE)?.unwrap_or_default())
+    }
+
+    /// Writes only if something changed.
+    pub fn update<T>(home: &Home, change: impl FnOnce(&mut Self) -> T) -> Result<T> {
+        let _lock = home.lock()?;
+        let before = Self::read(home)?;
+        let mut record = before.clone();
+        let outcome = change(&mut record);
+        if record != before {
+            home.write_json(FILE, &record)?;
+        }
+        Ok(outcome)
+    }
+
+    /// The newest first.
+    fn tickets(&self) -> impl Iterator<Item = &Ticket> {
+        self.offers.iter().rev().chain(&self.worker)
+    }
+}
+
+/// The newest worker that proves itself now.
+pub(super) async fn find_worker(home: &Home) -> Result<Option<Ticket>> {
+    let record = Record::read(home)?;
+    let answers = join_all(record.tickets().map(async |ticket| (ticket, client::connect(&ticket.address).await))).await;
+    let Some((found, _)) = answers.iter().find(|(_, answer)| answer.is_ok()) else { return Ok(None) };
+    let found = (*found).clone();
+    if record.worker.as_ref() != Some(&found) {
+        Record::update(home, |record| {
+            record.offers.retain(|offer| *offer != found);
+            record.worker = Some(found.clone());
+        })?;
+        if let Some((replaced, _)) = answers.last().filter(|(ticket, answer)| **ticket != found && answer.is_ok()) {
+            let _ = client::stop(&replaced.address).await;
+        }
+    }
+    // A launch that was under way when the owner said stop.
+    if Record::read(home)?.stopped {
+        let _ = client::stop(&found.address).await;
+        return Ok(None);
+    }
+    Ok(Some(found))
+}
+
+/// Stops the worker, and says whether one was running. None is started again until the owner asks. Needs no daemon.
+pub async fn stop_worker(home: &Home) -> Result<bool> {
+    // On a full disk the worker still has to stop.
+    let noted = Record::update(home, |record| record.stopped = true);
+    let (mut was_running, mut is_silent) = (false, false);
+    for ticket in Record::read(home)?.tickets() {
+        match client::stop(&ticket.address).await {
+            Ok(()) => was_running = true,
+            Err(error) if error.kind() == ErrorKind::TimedOut => is_silent = true,
+            Err(_) => {}
+        }
+    }
+    if is_silent && !was_running {
+        bail!("The worker does not answer, so it may still be running. A reboot ends it.");
+    }
+    noted.map(|()| was_running)
+}

@@ -1,0 +1,137 @@
+//! One search for a worker: the one from before, else each launcher in turn.
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
+
+use tokio::time::timeout;
+
+use super::launcher::{self, Failure, LAUNCH_TIME, Launcher};
+use super::record::{Record, Ticket, find_worker};
+use super::{Rights, payload};
+use crate::error::{Because, Error, Result, bail};
+use crate::exec::worker::Address;
+use crate::exec::worker::client::Line;
+use crate::exec::{Child, Command, Output, local};
+use crate::state::secrets;
+
+impl Rights {
+    /// The error says why there is none, without saying what to do.
+    pub(super) async fn search(&self) -> Result<Ticket> {
+        if let Some(worker) = self.survivor().await? {
+            return Ok(worker);
+        }
+        let mut failures = Vec::new();
+        for &launcher in Launcher::allowed_by(self.privilege) {
+            let record = Record::read(&self.home)?;
+            if record.stopped {
+                bail!("the owner stopped the worker");
+            }
+            let failure = match record.refused.contains(&launcher) {
+                true => Failure::Refused,
+                false => match timeout(LAUNCH_TIME, self.launch(launcher)).await {
+                    Ok(Ok(worker)) => return Ok(worker),
+                    Ok(Err(failure)) => failure,
+                    Err(_) => Failure::Other("nobody answered its dialog".into()),
+                },
+            };
+            if failure == Failure::Refused && !record.refused.contains(&launcher) {
+                Record::update(&self.home, |record| record.refused.push(launcher))?;
+            }
+            failures.push(format!("{launcher}: {failure}"));
+        }
+        Err(Error::new(failures.join("; ")))
+    }
+
+    /// A live worker of this build. One of another build starts its own successor, so an upgrade needs no launcher.
+    pub(super) async fn survivor(&self) -> Result<Option<Ticket>> {
+        let Some(worker) = find_worker(&self.home).await? else { return Ok(None) };
+        if worker.build == self.build().await? {
+            return Ok(Some(worker));
+        }
+        let replace = async {
+            let ticket = self.ticket(worker.launcher, worker.serial.clone(), Reuse::No).await?;
+            let command =
+                Command::system("sh").args(["-c", &payload::script(&ticket, &self.paths)?]).timeout(LAUNCH_TIME);
+            let line = Line::open(&worker.address).await.because("The old worker is gone")?;
+            self.deliver(&ticket, line.spawn(&command, ()).await?, &command).await
+        };
+        Ok(replace.await.inspect_err(|failure| tracing::warn!("Cannot replace the old worker: {failure}")).ok())
+    }
+
+    async fn launch(&self, launcher: Launcher) -> Result<Ticket, Failure> {
+        let program = launcher.program(&self.paths).ok_or(Failure::Absent)?;
+        let serial = if launcher == Launcher::Adb { Some(self.own_serial(&program).await?) } else { None };
+        let ticket = self.ticket(launcher, serial, Reuse::Yes).await?;
+        let script = payload::script(&ticket, &self.paths)?;
+        let command = launcher.command(program, ticket.serial.as_deref(), &script).resident();
+        self.deliver(&ticket, self.start(&command).await?, &command).await
+    }
+
+    /// Only a connection tells whether it worked. What the launcher printed serves to explain a failure.
+    async fn deliver(&self, ticket: &Ticket, launcher: Child, command: &Command) -> Result<Ticket, Failure> {
+        let output = launcher.output_given(payload::input(ticket).await?, command).await;
+        match find_worker(&self.home).await? {
+            Some(worker) if worker.build == ticket.build => Ok(worker),
+            _ => Err(Failure::of(&output?)),
+        }
+    }
+
+    /// The device of Termux's adb that is this phone. Any app can pose as adbd on loopback, and another phone may be
+    /// connected too, so a device gets the secret only after it has written where only this phone's shell user can.
+    async fn own_serial(&self, program: &Path) -> Result<String, Failure> {
+        let listing = self.run(launcher::adb(program.into(), None).arg("devices")).await?;
+        for serial in launcher::serials(&listing.text()) {
+            let mark = self.paths.shell_tmp.join(format!("android-mcpd-mark-{}", secrets::random_id()));
+            let name = shlex::try_quote(&mark.to_string_lossy()).because("Cannot name Android's folders")?.into_owned();
+            let shell = |script: String| self.run(Launcher::Adb.command(program.into(), Some(serial), &script));
+            let _ = shell(format!("umask 022; : >{name}")).await;
+            let is_this_phone = mark.exists();
+            let _ = shell(format!("rm -f {name}")).await;
+            if is_this_phone {
+                return Ok(serial.into());
+            }
+        }
+        Err(Failure::Other("it is not connected to this phone".into()))
+    }
+
+    /// A port and a secret for a new worker, on record before anyone is told.
+    pub(super) async fn ticket(&self, launcher: Launcher, serial: Option<String>, reuse: Reuse) -> Result<Ticket> {
+        let build = self.build().await?.to_owned();
+        let free_port = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port))?.local_addr().map(|bound| bound.port());
+        let address =
+            Address { port: free_port(0).because("No port is free")?, secret: hex::encode(secrets::random_bytes()) };
+        let fresh = Ticket { address, build, launcher, serial };
+        Record::update(&self.home, |record| {
+            let is_as_good = |offer: &&Ticket| {
+                **offer == Ticket { address: offer.address.clone(), ..fresh.clone() }
+                    && free_port(offer.address.port).is_ok()
+            };
+            if let Some(unused) = record.offers.iter().find(is_as_good).filter(|_| reuse == Reuse::Yes) {
+                return unused.clone();
+            }
+            record.offers.retain(|offer| offer.launcher != launcher);
+            record.offers.push(fresh.clone());
+            fresh
+        })
+    }
+
+    async fn build(&self) -> Result<&str> {
+        Ok(self.build.get_or_try_init(payload::own_build).await?)
+    }
+
+    pub(super) async fn run(&self, command: Command) -> Result<Output> {
+        self.start(&command).await?.output(&command).await
+    }
+
+    async fn start(&self, command: &Command) -> Result<Child> {
+        Ok(local::spawn(command, &self.paths, self.slots.take().await?)?.into())
+    }
+}
+
+/// Whether a ticket that no worker took up may serve again. That spares a write for each call on a phone with no rights.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reuse {
+    Yes,
+    /// For a secret that others may have seen.
+    No,
+}

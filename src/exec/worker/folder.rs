@@ -1,0 +1,59 @@
+//! The folder that holds the worker's copy of the binary. The worker lives as long as that copy does.
+
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
+use tokio::io::Interest;
+use tokio::io::unix::AsyncFd;
+
+/// Its name is a family name, which all workers of one daemon share, then a hyphen and a random part.
+pub(super) struct Folder {
+    path: PathBuf,
+    /// `None` where the system has no watch to spare.
+    removals: Option<AsyncFd<OwnedFd>>,
+}
+
+impl Folder {
+    /// The launch script starts the worker inside it.
+    pub fn current() -> io::Result<Self> {
+        let watch = || {
+            let removals = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
+            inotify::add_watch(&removals, ".", WatchFlags::DELETE)?;
+            // SAFETY: an `OwnedFd` keeps its one descriptor open until it is dropped.
+            Ok::<_, io::Error>(unsafe { AsyncFd::register_with_interest(removals, Interest::READABLE) }?)
+        };
+        Ok(Self { path: std::env::current_dir()?, removals: watch().ok() })
+    }
+
+    pub async fn removed(&self) {
+        match &self.removals {
+            Some(removals) => drop(removals.readable().await),
+            None => std::future::pending().await,
+        }
+    }
+
+    /// Clears away what reboots left behind, and ends any worker whose secret the daemon has lost.
+    pub fn remove_predecessors(&self) {
+        let neighbours = self.path.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten();
+        for other in neighbours.flatten().map(|entry| entry.path()) {
+            if other != self.path && family(&other).is_some_and(|name| Some(name) == family(&self.path)) {
+                let _ = fs::remove_dir_all(other);
+            }
+        }
+    }
+
+    pub fn remove(self) {
+        if family(&self.path).is_some() {
+            let _ = fs::remove_dir_all(self.path);
+        }
+    }
+}
+
+pub const PREFIX: &str = "android-mcpd-worker-";
+
+/// `None` for a folder that no launch made, which must never be removed.
+fn family(folder: &Path) -> Option<&str> {
+    Some(folder.file_name()?.to_str()?.strip_prefix(PREFIX)?.rsplit_once('-')?.0)
+}

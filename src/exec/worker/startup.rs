@@ -1,0 +1,73 @@
+//! Turns the process that a launcher started into a resident one with the shell user's rights and no others.
+
+use std::io;
+
+use tokio::net::TcpListener;
+
+use super::folder::Folder;
+use super::{Address, server};
+use crate::error::{Because, Result, bail};
+use crate::exec::{ROOT_UID, SHELL_UID};
+use crate::state::Paths;
+
+/// The groups that adbd gives its shell: adb, log, input, inet, net_bt, net_bt_admin, sdcard_r, sdcard_rw,
+/// net_bw_stats, readproc, uhid, ext_data_rw, ext_obb_rw and readtracefs.
+const ADBD_GROUPS: [libc::gid_t; 14] =
+    [1011, 1007, 1004, 3003, 3002, 3001, 1028, 1015, 3006, 3009, 3011, 1078, 1079, 3012];
+
+/// Reads its port and secret from stdin. The process that the launcher sees exits once the port is open.
+///
+/// It forks, so call it before any thread or child is started.
+pub async fn run(launched_as: u32) -> Result<()> {
+    if ![ROOT_UID, SHELL_UID].contains(&launched_as) {
+        bail!("The launcher runs as uid {launched_as}, which is neither shell nor root.");
+    }
+    let address: Address = serde_json::from_reader(io::stdin()).because("Cannot read the worker's secret")?;
+    let folder = Folder::current().because("Cannot find the worker's folder")?;
+    if launched_as == ROOT_UID && rustix::process::geteuid().is_root() {
+        become_shell().because("Cannot give up root")?;
+    }
+    let listener = TcpListener::bind(address.socket()).await.because("The worker cannot listen")?;
+    detach().because("The worker cannot leave its launcher")?;
+    folder.remove_predecessors();
+    let asker = tokio::select! {
+        asker = server::serve(listener, address, Paths::from_environment(None)) => asker,
+        () = folder.removed() => None,
+    };
+    folder.remove();
+    // Left for the process's exit to close, which is the answer that the daemon waits for.
+    std::mem::forget(asker);
+    Ok(())
+}
+
+fn become_shell() -> io::Result<()> {
+    // So that the shell user can remove the folder.
+    std::os::unix::fs::chown(".", Some(SHELL_UID), Some(SHELL_UID))?;
+    // SAFETY: the length is the array's, and the other calls take integers.
+    unsafe {
+        succeeded(libc::setgroups(ADBD_GROUPS.len(), ADBD_GROUPS.as_ptr()))?;
+        succeeded(libc::setgid(SHELL_UID))?;
+        succeeded(libc::setuid(SHELL_UID))
+    }
+}
+
+fn detach() -> io::Result<()> {
+    // rish does not return while a copy of its pipes is open. Every descriptor that we opened is close-on-exec.
+    let open: Vec<_> = std::fs::read_dir("/proc/self/fd")?.flatten().map(|entry| entry.file_name()).collect();
+    for descriptor in open.iter().filter_map(|name| name.to_str()?.parse().ok()).filter(|descriptor| *descriptor > 2) {
+        // SAFETY: nothing in this process owns a descriptor that it inherited.
+        unsafe {
+            if libc::fcntl(descriptor, libc::F_GETFD) == 0 {
+                libc::close(descriptor);
+            }
+        }
+    }
+    // Before the fork, because the launcher's group is killed as soon as the parent exits.
+    let _ = rustix::process::setsid();
+    // SAFETY: there is one thread, and the parent exits at once without touching what the two share.
+    succeeded(unsafe { libc::daemon(0, 0) })
+}
+
+fn succeeded(status: libc::c_int) -> io::Result<()> {
+    if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
