@@ -1,7 +1,7 @@
 //! Canned answers, which make any command print a capture, fail, stall or die.
 
+use std::fs::File;
 use std::io::Write;
-use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
 
@@ -87,8 +87,8 @@ impl Phone {
         self.rules().change(|rules| rules.retain(|rule| rule.words != words));
     }
 
-    /// Gives the canned answer, if any. `None` means that the command is to do its usual work.
-    pub(crate) fn give_answer(&self, argv: &[String]) -> Option<ExitCode> {
+    /// Gives the canned answer, if any, and its exit code. `None` means that the command is to do its usual work.
+    pub(crate) fn give_answer(&self, argv: &[String]) -> Option<u8> {
         self.rules().get().iter().find(|rule| rule.applies_to(argv))?;
         let rule = self.rules().change(|rules| {
             let rule = rules.iter_mut().find(|rule| rule.applies_to(argv))?;
@@ -97,10 +97,11 @@ impl Phone {
         })?;
         eprint!("{}", rule.stderr);
         let mut stdout = std::io::stdout();
-        stdout.write_all(&self.read(&rule.stdout_file)?).and_then(|()| stdout.flush()).expect("write to stdout");
+        let mut canned = File::open(self.file(&rule.stdout_file)).expect("open a canned answer");
+        std::io::copy(&mut canned, &mut stdout).and_then(|_| stdout.flush()).expect("write to stdout");
         match rule.end {
-            End::Success => Some(ExitCode::SUCCESS),
-            End::Exit(code) => Some(code.into()),
+            End::Success => Some(0),
+            End::Exit(code) => Some(code),
             End::Killed => crate::commands::die(),
             End::Hang => self.hang(),
             End::Proceed => None,

@@ -45,6 +45,12 @@ pub enum Fault {
     IgnoresPasteKey,
     /// A write to the clipboard is lost without an error.
     ClipboardWriteLost,
+    /// Android silently drops an activity that Termux starts from the background.
+    BackgroundLaunchBlocked,
+    /// The app that `am start` opens crashes at once.
+    CrashesOnLaunch,
+    /// Xiaomi's and OnePlus's refusal of `pm grant` to the shell user.
+    GrantRefused,
 }
 
 impl State {

@@ -18,7 +18,7 @@ impl Phone {
         let executable = executable.canonicalize().expect("find the simulated-phone binary");
         let (system, termux) = (phone.system_bin(), phone.prefix().join("bin"));
         let libexec = phone.prefix().join("libexec");
-        let open_to_all = [phone.file(""), phone.local_tmp(), phone.sdcard()];
+        let open_to_all = [phone.file(""), phone.local_tmp(), phone.sdcard(), phone.root().join("data/app")];
         let others = [system.clone(), termux.clone(), libexec.clone(), phone.prefix().join("tmp"), phone.home()];
         for folder in open_to_all.iter().chain(&others) {
             fs::create_dir_all(folder).expect("create a folder of the phone");
@@ -34,7 +34,9 @@ impl Phone {
 
         let link = |target: &Path, name: PathBuf| symlink(target, name).expect("link a command");
         commands::system_names().for_each(|name| link(&executable, system.join(name)));
-        link(&executable, libexec.join("termux-api"));
+        for path in [libexec.join("termux-api"), termux.join("am"), termux.join("su")] {
+            link(&executable, path);
+        }
         for name in HOST_PROGRAMS.split_whitespace() {
             let mut places = ["/bin", "/usr/bin", "/sbin"].iter().map(|folder| Path::new(folder).join(name));
             if let Some(program) = places.find(|program| program.exists()) {
@@ -42,7 +44,10 @@ impl Phone {
                 link(&program, termux.join(name));
             }
         }
-        phone.store("state").set(State::default());
+        phone.preinstall();
+        let state = State::default();
+        state.processes.iter().for_each(|(package, pid)| phone.log_start(package, *pid));
+        phone.store("state").set(state);
         phone
     }
 

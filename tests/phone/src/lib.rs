@@ -5,11 +5,16 @@
 
 mod answers;
 pub mod bridge;
+mod cli;
 pub mod commands;
 pub mod content;
+mod crash;
 mod faults;
 mod frame;
+mod launchers;
 mod layout;
+mod log;
+mod packages;
 mod phone;
 mod replay;
 mod state;
@@ -17,8 +22,12 @@ pub mod termux_api;
 pub mod ui;
 
 pub use answers::{Answer, End};
+pub use crash::Crash;
 pub use faults::Fault;
 pub use frame::{Frame, PixelFormat};
+pub use launchers::{Consent, Launcher};
+pub use log::LogEntry;
+pub use packages::Package;
 pub use phone::{Command, Phone, Store, Uid, now_ms};
 pub use replay::{Advance, Capture, Replay};
 pub use state::{Battery, Display, State};

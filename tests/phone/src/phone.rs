@@ -94,9 +94,15 @@ impl Phone {
     pub fn change<R>(&self, change: impl FnOnce(&mut State) -> R) -> R {
         self.store("state").change(|state: &mut State| {
             let visible = |state: &State| (state.ui.clone(), state.display.clone(), state.replay.clone());
-            let before = visible(state);
+            let (before, processes) = (visible(state), state.processes.clone());
             let result = change(state);
             state.changes += u64::from(visible(state) != before);
+            for (package, pid) in processes.iter().filter(|(name, pid)| state.processes.get(*name) != Some(pid)) {
+                self.log_death(package, *pid);
+            }
+            for (package, pid) in state.processes.iter().filter(|(name, pid)| processes.get(*name) != Some(pid)) {
+                self.log_start(package, *pid);
+            }
             result
         })
     }

@@ -79,6 +79,8 @@ impl Phone {
             self.write(&format!("replay-{index}.xml"), &capture.xml);
             if let Some(frame) = &frame {
                 self.write(&format!("replay-{index}.rgba"), &frame.rgba);
+                let given = capture.picture.clone().filter(|picture| picture.starts_with(b"\x89PNG"));
+                self.write(&format!("replay-{index}.png"), &given.unwrap_or_else(|| frame.png()));
             }
             // A dump does not state the display's size: a window at the origin gives it, and a dialog only a lower bound.
             let least = match windows.iter().any(|window| (window.root.bounds.left, window.root.bounds.top) == (0, 0)) {
@@ -109,7 +111,8 @@ impl Phone {
         self.read(&format!("replay-{}.xml", state.replay.as_ref()?.current))
     }
 
-    /// The file of RGBA pixels for a screenshot of `state`, if a picture is replayed. Counts as a frame taken.
+    /// The file of RGBA pixels for a screenshot of `state`, if a picture is replayed, with a PNG beside it.
+    /// Counts as a frame taken.
     pub(crate) fn next_picture(&self, state: &State) -> Option<PathBuf> {
         let replay = state.replay.as_ref()?;
         if replay.advance == Advance::OnFrame && replay.screens[replay.current].has_picture {

@@ -8,6 +8,7 @@ use crate::ui::Ui;
 use crate::{Fault, PixelFormat, Replay};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct State {
     /// The API level, which decides what commands accept and how they fail.
     pub api: u32,
@@ -22,6 +23,10 @@ pub struct State {
     /// The pid of each running package.
     pub processes: BTreeMap<String, u32>,
     pub last_pid: u32,
+    /// Whether a crash brings up "keeps stopping", or the app only vanishes.
+    pub crash_dialogs: bool,
+    /// What `settings` holds, keyed as "system/font_scale".
+    pub settings: BTreeMap<String, String>,
     pub display: Display,
     pub ui: Ui,
     /// Captured screens that are shown instead of `ui`.
@@ -44,6 +49,8 @@ impl Default for State {
             termux_grants: BTreeSet::new(),
             processes: running.into_iter().map(|(package, pid)| (package.to_owned(), pid)).collect(),
             last_pid: 4000,
+            crash_dialogs: true,
+            settings: BTreeMap::from([("system/accelerometer_rotation".into(), "1".into())]),
             display: Display::default(),
             ui: Ui::default(),
             replay: None,

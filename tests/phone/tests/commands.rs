@@ -4,7 +4,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Output;
 
-use simulated_phone::{Answer, End, Fault, Frame, Input, Phone, Screen, Uid};
+use simulated_phone::{Answer, Consent, End, Fault, Frame, Input, Launcher, Phone, Screen, Uid};
 
 struct Scratch(Phone);
 
@@ -130,4 +130,50 @@ fn faults_and_answers_last_as_long_as_they_are_told() {
     assert_eq!(phone.commands().len(), 4);
     let _other_client = phone.connect_automation().unwrap();
     assert_eq!(phone.run(Uid::Shell, "uiautomator dump").status.signal(), Some(9));
+}
+
+#[test]
+fn a_crash_leaves_a_dialog_a_log_and_a_report() {
+    let phone = Scratch::new();
+    assert!(phone.shell("am start -W -n com.example.gone/.Main").contains("does not exist"));
+    assert!(phone.shell("am start -W --user 0 -n com.example.crashy/.MainActivity").contains("LaunchState: COLD"));
+    let pid = phone.shell("pidof com.example.crashy");
+    phone.tap("Crash");
+    assert!(phone.view("Crashy keeps stopping").is_some());
+    let log = phone.shell("logcat -d -b crash -v threadtime -v uid -t 1.000000 '*:E'");
+    assert!(log.contains(&format!(" 10203  {0}  {0} E AndroidRuntime: FATAL EXCEPTION: main", pid.trim())), "{log}");
+    assert!(phone.shell("dumpsys dropbox --print data_app_crash").contains("Cart.total(Cart.kt:42)"));
+    assert!(phone.shell("dumpsys dropbox --print data_app_anr").contains("(No entries found.)"));
+    assert!(!String::from_utf8(phone.run(Uid::App, "logcat -d").stdout).unwrap().contains("FATAL"));
+}
+
+#[test]
+fn launchers_change_the_uid_once_they_are_allowed() {
+    let phone = Scratch::new();
+    let launch = |line: &str| phone.run(Uid::App, &format!("env RISH_APPLICATION_ID=com.termux $PREFIX/bin/{line}"));
+    assert!(launch("su -c id").stdout.starts_with(b"No su program"));
+    assert_eq!(launch("rish -c id").status.code(), Some(127));
+    for launcher in [Launcher::Su, Launcher::Rish, Launcher::Adb] {
+        phone.set_launcher(launcher, Consent::Granted);
+    }
+    assert_eq!(launch("su -c id -u").stdout, b"0\n");
+    assert_eq!(launch("adb shell -T 'id -u; id -un'").stdout, b"2000\nshell\n");
+    let scrambled = launch("rish -c 'head -c 1000000 /dev/zero'");
+    assert_eq!(scrambled.stdout.len() + scrambled.stderr.len(), 1_000_000);
+    assert!(!scrambled.stdout.is_empty() && !scrambled.stderr.is_empty());
+    phone.set_launcher(Launcher::Su, Consent::Refused);
+    assert_eq!(launch("su -c id").status.code(), Some(13));
+}
+
+#[test]
+fn adb_forwards_a_port() {
+    use std::io::Write;
+
+    let phone = Scratch::new();
+    phone.set_launcher(Launcher::Adb, Consent::Granted);
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let local = phone.shell(&format!("$PREFIX/bin/adb forward tcp:0 tcp:{}", server.local_addr().unwrap().port()));
+    let client = std::net::TcpStream::connect(format!("127.0.0.1:{}", local.trim())).unwrap();
+    server.accept().unwrap().0.write_all(b"hello").unwrap();
+    assert_eq!(std::io::read_to_string(client).unwrap(), "hello");
 }

@@ -1,9 +1,17 @@
 //! The executables: one table from a name to the function that acts as it.
 
+mod adb;
+mod am;
 mod dumpsys;
 mod getprop;
 mod input;
+mod intent;
+mod launchers;
+mod logcat;
+mod pm;
 mod screencap;
+mod screenrecord;
+mod settings;
 mod toybox;
 mod uiautomator;
 mod wm;
@@ -12,22 +20,30 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::{Command, Fault, Phone, State, Uid, bridge, content, termux_api};
+use crate::{Command, Fault, Phone, State, Uid, bridge, cli, content, termux_api};
 
 type Program = fn(&Call, &[&str]) -> Outcome;
 
 const SYSTEM: &[(&str, Program)] = &[
+    ("am", am::run),
     ("cmd", cmd),
     ("dumpsys", dumpsys::run),
     ("getprop", getprop::run),
     ("id", toybox::id),
     ("input", input::run),
+    ("logcat", logcat::run),
     ("pidof", toybox::pidof),
+    ("pm", pm::run),
     ("ps", toybox::ps),
     ("screencap", screencap::run),
+    ("screenrecord", screenrecord::run),
+    ("settings", settings::run),
     ("uiautomator", uiautomator::run),
     ("wm", wm::run),
 ];
+
+const TERMUX: &[(&str, Program)] =
+    &[("adb", adb::run), ("rish", launchers::rish), ("su", launchers::su), ("termux-am", am::termux)];
 
 pub(crate) fn system_names() -> impl Iterator<Item = &'static str> {
     SYSTEM.iter().map(|program| program.0).chain(["app_process", "content"])
@@ -35,29 +51,40 @@ pub(crate) fn system_names() -> impl Iterator<Item = &'static str> {
 
 /// Acts as the command that `program`, the path by which this process was started, names.
 pub fn main(program: &str, args: &[String]) -> ExitCode {
-    let name = Path::new(program).file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    let (phone, uid) = (Phone::current(), Uid::current());
-    let argv = [&[name.to_owned()], args].concat();
-    phone.record("commands", [Command { argv: argv.clone(), pid: std::process::id(), uid }]);
-    if let Some(code) = phone.give_answer(&argv) {
-        return code;
-    }
-    let run = match name {
-        "app_process" => return bridge::main(args),
-        "content" => return content::main(args),
-        "termux-api" => return termux_api::main(args),
-        _ => SYSTEM.iter().find(|program| program.0 == name).expect("a simulated command has this name").1,
+    let name = match Path::new(program).file_name().and_then(|name| name.to_str()).unwrap_or_default() {
+        "am" if program.ends_with("/usr/bin/am") => "termux-am",
+        name => name,
     };
-    let args: Vec<&str> = args.iter().map(String::as_str).collect();
-    match run(&Call { state: phone.state(), phone, uid }, &args) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Failure { stderr, code }) => {
-            if !stderr.is_empty() {
-                eprintln!("{stderr}");
-            }
-            code.into()
-        }
-    }
+    let argv = [&[name.to_owned()], args].concat();
+    let with_state_of_its_own = |main: fn(&[String]) -> ExitCode| {
+        begin(&Phone::current(), Uid::current(), &argv).map_or_else(ExitCode::from, |()| main(args))
+    };
+    let outcome = match name {
+        "simulated-phone" => cli::run(&borrowed(args)).or_else(|error| fail(2, error.to_string())),
+        "app_process" => return with_state_of_its_own(bridge::main),
+        "content" => return with_state_of_its_own(content::main),
+        "termux-api" => return with_state_of_its_own(termux_api::main),
+        "adb-relay" => adb::relay(&Phone::current()),
+        _ => start(Phone::current(), Uid::current(), &argv),
+    };
+    outcome.map_or_else(ExitCode::from, |()| ExitCode::SUCCESS)
+}
+
+fn borrowed(args: &[String]) -> Vec<&str> {
+    args.iter().map(String::as_str).collect()
+}
+
+/// Records the command, and ends it if it has a canned answer.
+fn begin(phone: &Phone, uid: Uid, argv: &[String]) -> Outcome {
+    phone.record("commands", [Command { argv: argv.to_vec(), pid: std::process::id(), uid }]);
+    phone.give_answer(argv).map_or(Ok(()), |code| fail(code, ""))
+}
+
+fn start(phone: Phone, uid: Uid, argv: &[String]) -> Outcome {
+    begin(&phone, uid, argv)?;
+    let program = SYSTEM.iter().chain(TERMUX).find(|program| program.0 == argv[0]);
+    let Some((_, run)) = program else { return fail(127, format!("{} is not a simulated command", argv[0])) };
+    run(&Call { state: phone.state(), phone, uid }, &borrowed(&argv[1..]))
 }
 
 /// Ends as an uncaught exception ends any Java command: by sending itself SIGKILL.
@@ -97,6 +124,15 @@ struct Failure {
     code: u8,
 }
 
+impl From<Failure> for ExitCode {
+    fn from(Failure { stderr, code }: Failure) -> Self {
+        if !stderr.is_empty() {
+            eprintln!("{stderr}");
+        }
+        code.into()
+    }
+}
+
 /// Ends the command with a line on stderr. Many of Android's do so with code 0.
 fn fail<T>(code: u8, stderr: impl Into<String>) -> Outcome<T> {
     Err(Failure { stderr: stderr.into(), code })
@@ -122,7 +158,14 @@ fn cmd(call: &Call, args: &[&str]) -> Outcome {
     match args {
         ["window", rest @ ..] => wm::run(call, rest),
         ["input", rest @ ..] if call.state.api >= 31 => input::run(call, rest),
+        ["activity", rest @ ..] => am::run(call, rest),
+        ["package", rest @ ..] => pm::run(call, rest),
+        ["settings", rest @ ..] => settings::run(call, rest),
+        ["statusbar" | "uimode", ..] if call.is_app() => {
+            fail(255, "Security exception: Shell commands are only callable by ADB")
+        }
         ["statusbar", rest @ ..] => wm::status_bar(call, rest),
+        ["uimode", rest @ ..] => settings::ui_mode(call, rest),
         [service, ..] => fail(20, format!("cmd: Can't find service: {service}")),
         [] => fail(20, "cmd: No service specified; use -l to list all running services"),
     }

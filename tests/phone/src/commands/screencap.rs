@@ -38,9 +38,12 @@ pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
     let mut out = opened.or_else(|error| fail(1, format!("Error opening file: {} ({error})", path.unwrap_or(&""))))?;
 
     let format = state.display.pixel_format;
-    let untouched = !png && panel == Display::LIT && format == PixelFormat::Rgba8888 && state.ui.awake;
+    let untouched = panel == Display::LIT && format == PixelFormat::Rgba8888 && state.ui.awake;
     if let Some(picture) = (untouched && state.faults.is_empty()).then(|| phone.next_picture(state)).flatten() {
-        let header = frame::header(state.size(), format, state.api);
+        let (header, picture) = match png {
+            true => (Vec::new(), picture.with_extension("png")),
+            false => (frame::header(state.size(), format, state.api), picture),
+        };
         let mut picture = header.chain(File::open(picture).expect("open a replayed picture"));
         return std::io::copy(&mut picture, &mut out).map(drop).or_else(|_| fail(1, ""));
     }

@@ -28,9 +28,6 @@ pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
 }
 
 pub(super) fn status_bar(call: &Call, args: &[&str]) -> Outcome {
-    if call.is_app() {
-        return fail(255, "Security exception: Shell commands are only callable by ADB");
-    }
     let open = match args {
         ["expand-notifications" | "expand-settings"] => true,
         ["collapse"] => false,

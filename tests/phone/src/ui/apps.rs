@@ -2,7 +2,7 @@
 
 use super::view::Action;
 use super::{CRASHY, Field, GAME, LAUNCHER, NOTES, Rect, SETTINGS, Screen, TERMUX, View, Window, WindowKind};
-use crate::State;
+use crate::{Crash, State};
 
 const RECYCLER: &str = "androidx.recyclerview.widget.RecyclerView";
 const BAR_DP: i32 = 56;
@@ -96,7 +96,7 @@ fn settings(state: &State, body: Rect) -> View {
     let (bluetooth, airplane) =
         (switch(1, "bluetooth_switch", ui.bluetooth), switch(2, "airplane_switch", ui.airplane_mode));
     let slider = View::new("SeekBar", row(3).columns(8, 19, 20)).id(SETTINGS, "brightness").description("Brightness");
-    let slider = View { focusable: true, progress: Some(ui.brightness), action: Some(Action::Slide), ..slider };
+    let slider = View { focusable: true, progress: Some(ui.brightness), ..slider };
     let caption = View::new("TextView", row(3).columns(1, 8, 20)).text(&format!("Brightness {}%", ui.brightness));
     let managed = preference(row(6), "System update", Some("Managed by your organisation"), None);
     View::new(RECYCLER, body).id(SETTINGS, "recycler_view").holding([
@@ -151,9 +151,9 @@ fn form(state: &State, body: Rect) -> Vec<View> {
 
 fn crash_buttons(state: &State, body: Rect) -> Vec<View> {
     let buttons = [
-        ("crash", "Crash", Action::CrashInJava),
-        ("native_crash", "Native fault", Action::CrashInNativeCode),
-        ("freeze", "Freeze", Action::Freeze),
+        ("crash", "Crash", Action::Crash(Crash::Java)),
+        ("native_crash", "Native fault", Action::Crash(Crash::Native)),
+        ("freeze", "Freeze", Action::Crash(Crash::Anr)),
         ("quit", "Quit", Action::Stop(CRASHY.into())),
     ];
     let buttons = buttons.into_iter().zip(0..).map(|((id, text, action), index)| {

@@ -64,6 +64,7 @@ pub enum Motion {
 
 impl Phone {
     pub fn touch(&self, touch: Touch) {
+        let mut clicked = None;
         self.deliver(|state, windows| {
             let input = touch.input(state.dp(SLOP_DP));
             let window = windows.iter().find(|window| window.modal || window.root.bounds.contains(touch.from));
@@ -71,8 +72,12 @@ impl Phone {
             if let Some(window) = window.filter(|_| state.replay.is_none()) {
                 state.react(touch, &input, window, view);
             }
+            clicked = view.filter(|_| matches!(input, Input::Tap(..))).and_then(|view| view.action.clone());
             Event::new(input, window, view)
         });
+        if let Some(Action::Crash(crash)) = clicked {
+            self.crash(CRASHY, crash);
+        }
     }
 
     /// One motion event, stamped `at_ms` on any clock. The touch takes effect when the finger lifts.
@@ -161,7 +166,6 @@ impl State {
             Action::ToggleAgreement => ui.form.agreed ^= true,
             Action::Submit => ui.form.submissions += 1,
             Action::Dismiss => ui.dialog = None,
-            Action::Slide => {}
             Action::AskToReset => {
                 let (title, message) = ("Reset settings?".into(), "This cannot be undone.".into());
                 ui.dialog = Some(Dialog::Confirm { title, message });
@@ -171,11 +175,8 @@ impl State {
                 (ui.form.focus, ui.keyboard_shown) = (Some(field), true);
                 ui.form.place_cursor(characters_before.min(ui.form.value(field).chars().count()));
             }
-            Action::CrashInJava | Action::CrashInNativeCode => {
-                self.stop(CRASHY);
-                self.ui.dialog = Some(Dialog::Crashed { package: CRASHY.into() });
-            }
-            Action::Freeze => ui.dialog = Some(Dialog::NotResponding { package: CRASHY.into() }),
+            // It writes to the log and the drop box too, so `Phone::touch` sees to it.
+            Action::Crash(_) => {}
             Action::Stop(package) => {
                 ui.dialog = None;
                 self.stop(&package);

@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 
 use super::{Field, Screen};
+use crate::Crash;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rect {
@@ -72,15 +73,12 @@ pub(super) enum Action {
     ToggleWifi,
     ToggleBluetooth,
     ToggleAirplaneMode,
-    Slide,
     AskToReset,
     Dismiss,
     Focus(Field),
     ToggleAgreement,
     Submit,
-    CrashInJava,
-    CrashInNativeCode,
-    Freeze,
+    Crash(Crash),
     Stop(String),
 }
 

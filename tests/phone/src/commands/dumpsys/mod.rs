@@ -1,5 +1,6 @@
 //! `dumpsys`: who may read which service. It exits 0 whatever happens.
 
+mod apps;
 mod hardware;
 mod windows;
 
@@ -25,7 +26,11 @@ const SERVICES: &[(&str, Access, Dump)] = &[
     ("deviceidle", Access::Dump, hardware::device_idle),
     ("diskstats", Access::Hidden, hardware::disks),
     ("display", Access::Dump, hardware::display),
+    ("dropbox", Access::DumpAndUsageStats, apps::drop_box),
+    ("gfxinfo", Access::Hidden, apps::graphics),
     ("input_method", Access::Dump, windows::input_method),
+    ("meminfo", Access::Hidden, apps::memory),
+    ("package", Access::DumpAndUsageStats, apps::package),
     ("power", Access::Dump, hardware::power),
     ("thermalservice", Access::Dump, hardware::thermal),
     ("wifi", Access::Dump, hardware::wifi),

@@ -88,7 +88,10 @@ fn describe(call: &Call, index: usize, window: &Window) -> String {
     )
 }
 
-pub(super) fn activity(call: &Call, _: &[&str]) -> String {
+pub(super) fn activity(call: &Call, args: &[&str]) -> String {
+    if let (["exit-info", package @ ..], 30..) = (args, call.state.api) {
+        return super::apps::exit_info(call, package.first().copied());
+    }
     let record = activity_record(&call.state);
     let in_task = match call.state.api {
         ..=31 => format!("    mResumedActivity: {record}\n"),

@@ -1,0 +1,74 @@
+//! Android's `am`, and Termux's own.
+
+use super::intent::Intent;
+use super::{Call, Outcome, exception, fail};
+use crate::{Fault, Screen};
+
+pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
+    match args {
+        [command, ..] if call.is_app() => {
+            let denial =
+                format!("Permission Denial: package=com.android.shell does not belong to uid={}", call.uid.number());
+            return exception(command, &format!("SecurityException: {denial}"));
+        }
+        ["start" | "start-activity", rest @ ..] => return start(call, rest, 0),
+        ["force-stop", .., package] => call.phone.change(|state| state.stop(package)),
+        ["get-current-user"] => println!("0"),
+        _ => return fail(255, format!("Unknown command: {}", args.first().unwrap_or(&""))),
+    }
+    Ok(())
+}
+
+pub(super) fn termux(call: &Call, args: &[&str]) -> Outcome {
+    match args {
+        ["start", rest @ ..] => start(call, rest, 1),
+        _ => fail(1, format!("Error: unknown command '{}'", args.first().unwrap_or(&""))),
+    }
+}
+
+fn start(call: &Call, args: &[&str], error_code: u8) -> Outcome {
+    let Call { phone, state, .. } = call;
+    let (intent, waits) = (Intent::parse(args), args.contains(&"-W"));
+    let report = |message: &str| if waits { println!("{message}") } else { eprintln!("{message}") };
+    println!("Starting: {intent}");
+
+    // Launcher activities lack the DEFAULT category, so only their component starts them.
+    let implicit_launch = intent.component.is_none() && intent.action == Some("android.intent.action.MAIN");
+    let Some((package, class)) = intent.resolve(phone).into_iter().next().filter(|_| !implicit_launch) else {
+        report(&match intent.component {
+            Some(component) => format!("Error type 3\nError: Activity class {{{component}}} does not exist."),
+            None => format!("Error: Activity not started, unable to resolve {intent}"),
+        });
+        return fail(error_code, "");
+    };
+    if call.is_app() && call.strikes(Fault::BackgroundLaunchBlocked) {
+        return Ok(());
+    }
+    if args.contains(&"-S") {
+        phone.change(|state| state.stop(&package));
+    }
+    let running = phone.state().processes.contains_key(&package);
+    let in_front = running && state.foreground().0 == package && intent.data.is_none();
+    let screen = match (Screen::main(&package), intent.data) {
+        (Screen::App { package, .. }, Some(link)) => Screen::App { package, text: link.into() },
+        (screen, _) => screen,
+    };
+    phone.show(screen);
+    if call.strikes(Fault::CrashesOnLaunch) {
+        phone.crash(&package, crate::Crash::Java);
+    }
+
+    if in_front {
+        report("Warning: Activity not started, intent has been delivered to currently running top-most instance.");
+    }
+    if waits {
+        let (kind, ms) = match (in_front, running) {
+            (true, _) => ("UNKNOWN (0)", 0),
+            (false, true) => ("HOT", 64),
+            (false, false) => ("COLD", 412),
+        };
+        let kind = if state.api >= 29 { format!("LaunchState: {kind}\n") } else { String::new() };
+        println!("Status: ok\n{kind}Activity: {package}/{class}\nTotalTime: {ms}\nWaitTime: {}\nComplete", ms + 5);
+    }
+    Ok(())
+}

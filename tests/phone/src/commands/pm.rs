@@ -1,0 +1,149 @@
+//! `pm` and `cmd package`.
+
+use std::fs::{self, File};
+use std::io::Read;
+
+use super::intent::Intent;
+use super::{Call, Outcome, exception, fail, value_of};
+use crate::{Fault, Package, ui};
+
+/// What Termux's manifest asks for beyond the ordinary.
+const TERMUX_PERMISSIONS: [&str; 4] = ["DUMP", "PACKAGE_USAGE_STATS", "READ_LOGS", "WRITE_SECURE_SETTINGS"];
+
+pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
+    let (phone, packages) = (&call.phone, call.phone.packages().get());
+    match args {
+        ["list", "packages", options @ ..] => list(call, options),
+        ["path", .., name] if packages.contains_key(*name) => {
+            let files = phone.apk_path(name).parent().map(fs::read_dir).into_iter().flatten().flatten().flatten();
+            let mut lines: Vec<String> = files.map(|file| format!("package:{}\n", file.path().display())).collect();
+            lines.sort();
+            print!("{}", lines.concat());
+        }
+        ["path", ..] => return fail(1, ""),
+        [command @ ("resolve-activity" | "query-activities"), options @ ..] => activities(call, command, options),
+        [command @ ("install" | "uninstall" | "clear" | "grant" | "revoke"), ..] if call.is_app() => {
+            let denial = format!("Permission Denial: {command} from uid={}", call.uid.number());
+            return exception(command, &format!("SecurityException: {denial}"));
+        }
+        ["install", options @ ..] => return install(call, options),
+        ["uninstall", .., name] => match packages.get(*name) {
+            Some(package) if !package.system => {
+                phone.change(|state| state.stop(name));
+                phone.packages().change(|packages| packages.remove(*name));
+                println!("Success");
+            }
+            Some(_) => return failure("DELETE_FAILED_INTERNAL_ERROR"),
+            None => return failure("not installed for 0"),
+        },
+        ["clear", .., name] if packages.contains_key(*name) => {
+            phone.change(|state| state.stop(name));
+            phone.packages().change(|all| all.get_mut(*name).map(|package| package.times_cleared += 1));
+            println!("Success");
+        }
+        ["clear", ..] => return fail(1, "Failed"),
+        [command @ ("grant" | "revoke"), .., name, permission] => {
+            return set_permission(call, command, name, permission);
+        }
+        _ => return fail(255, format!("Unknown command: {}", args.first().unwrap_or(&""))),
+    }
+    Ok(())
+}
+
+fn failure(reason: &str) -> Outcome {
+    println!("Failure [{reason}]");
+    fail(1, "")
+}
+
+fn list(call: &Call, options: &[&str]) {
+    let has = |option| options.contains(&option);
+    let filter = Intent::parse(&options[options.len().saturating_sub(1)..]).package;
+    let filter = filter.filter(|filter| Some(*filter) != value_of(options, "--user")).unwrap_or_default();
+    for (name, package) in call.phone.packages().get() {
+        if name.contains(filter) && !has(if package.system { "-3" } else { "-s" }) {
+            let details = [
+                ("-f", format!("{}=", call.phone.apk_path(&name).display())),
+                ("", name),
+                ("--show-versioncode", format!(" versionCode:{}", package.version_code)),
+                ("-U", format!(" uid:{}", package.uid)),
+            ];
+            let shown = details.into_iter().filter(|(option, _)| option.is_empty() || has(option));
+            println!("package:{}", String::from_iter(shown.map(|detail| detail.1)));
+        }
+    }
+}
+
+fn activities(call: &Call, command: &str, options: &[&str]) {
+    let found = Intent::parse(options).resolve(&call.phone);
+    let (only_names, only_first) = (options.contains(&"--components"), command == "resolve-activity");
+    let ranking = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false";
+    if found.is_empty() {
+        println!("No {} found", if only_first { "activity" } else { "activities" });
+    } else if !only_names && !only_first {
+        println!("{} activities found:", found.len());
+    }
+    for (index, (package, class)) in found.iter().enumerate().take(if only_first { 1 } else { usize::MAX }) {
+        match (only_names, only_first) {
+            (true, _) => println!("{package}/{class}"),
+            (false, true) => println!("{ranking}\n{package}/{class}"),
+            (false, false) => println!("  Activity #{index}:\n    {ranking}\n    {package}/{class}"),
+        }
+    }
+}
+
+fn install(call: &Call, options: &[&str]) -> Outcome {
+    let phone = &call.phone;
+    let staged = phone.file(&format!("staged-{}.apk", std::process::id()));
+    let complete = match value_of(options, "-S").and_then(|size| size.parse().ok()) {
+        Some(size) => {
+            let mut file = File::create(&staged).expect("stage an APK");
+            std::io::copy(&mut std::io::stdin().take(size), &mut file).is_ok_and(|copied| copied == size)
+        }
+        None => options.last().is_some_and(|path| fs::copy(path, &staged).is_ok()),
+    };
+    let Some(name) = crate::packages::package_of(&staged).filter(|_| complete) else {
+        // Nothing was staged if the path could not be read.
+        let _ = fs::remove_file(&staged);
+        return failure("INSTALL_PARSE_FAILED_NOT_APK: Failed to parse /data/app/vmdl1.tmp/base.apk");
+    };
+    phone.place_apk(&name, |path| fs::rename(&staged, path));
+    phone.change(|state| state.stop(&name));
+    phone.packages().change(|packages| {
+        let free_uid = packages.values().map(|package| package.uid + 1).max().unwrap_or(10_000);
+        let package = packages.entry(name.clone()).or_insert_with(|| Package::new(&name, free_uid));
+        package.permissions.values_mut().for_each(|granted| *granted |= options.contains(&"-g"));
+    });
+    println!("Success");
+    Ok(())
+}
+
+fn set_permission(call: &Call, command: &str, name: &str, permission: &str) -> Outcome {
+    let (phone, grant) = (&call.phone, command == "grant");
+    if call.strikes(Fault::GrantRefused) {
+        let lacking = "Neither user 2000 nor current process has android.permission.GRANT_RUNTIME_PERMISSIONS.";
+        return exception(command, &format!("SecurityException: grantRuntimePermission: {lacking}"));
+    }
+    if name == ui::TERMUX && TERMUX_PERMISSIONS.contains(&permission.trim_start_matches("android.permission.")) {
+        let permission = permission.to_owned();
+        phone.change(|state| {
+            if grant { state.termux_grants.insert(permission) } else { state.termux_grants.remove(&permission) }
+        });
+        return Ok(());
+    }
+    let was_granted = phone.packages().change(|packages| {
+        let Some(package) = packages.get_mut(name) else {
+            return exception(command, &format!("IllegalArgumentException: Unknown package: {name}"));
+        };
+        match package.permissions.get_mut(permission) {
+            Some(granted) => Ok(std::mem::replace(granted, grant)),
+            None => exception(
+                command,
+                &format!("SecurityException: Package {name} has not requested permission {permission}"),
+            ),
+        }
+    })?;
+    if was_granted && !grant {
+        phone.change(|state| state.stop(name));
+    }
+    Ok(())
+}
