@@ -1,1 +1,139 @@
-//! `window`.
+//! `dumpsys window`: the display, the lock screen, and whose windows show.
+
+use crate::error::{Result, bail};
+use crate::exec::{Command, Exec};
+use crate::text::{quoted, shorten};
+
+/// What the dump does not say is `None`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Status {
+    /// Width and height in the pixels that input takes: as turned now, and with any override.
+    pub size: Option<(u32, u32)>,
+    pub density: Option<u32>,
+    /// In degrees.
+    pub rotation: Option<u16>,
+    pub awake: Option<bool>,
+    pub locked: Option<bool>,
+    /// The package of the app in front. The shade or the lock screen may lie over it.
+    pub foreground: Option<String>,
+    /// The package whose window takes keys.
+    pub focus: Option<String>,
+    /// The packages that have a window on the screen, from the top down.
+    pub showing: Vec<String>,
+}
+
+struct Window<'a> {
+    /// As in `Window{170c7e5 u0 title}`.
+    id: &'a str,
+    is_activity: bool,
+    package: Option<&'a str>,
+    shows: bool,
+}
+
+pub async fn status(exec: &Exec) -> Result<Status> {
+    let output = exec.run(Command::system("dumpsys").arg("window")).await?;
+    let dump = output.text();
+    let status = Status::parse(&dump);
+    if status == Status::default() {
+        let said = [dump.trim(), output.stderr.trim()].concat();
+        bail!("dumpsys window told nothing of the screen: {}. Run `android-mcpd doctor`.", quoted(shorten(&said, 200)));
+    }
+    Ok(status)
+}
+
+impl Status {
+    pub fn parse(dump: &str) -> Self {
+        let dump = without_last_anr(dump);
+        let display = default_display(dump);
+        let windows = windows(dump);
+        let global = values(dump, "mGlobalConfiguration=").next().unwrap_or_default();
+        let sizes = values(display, "init=").next().unwrap_or_default();
+        let first = |key| values(display, key).chain(values(dump, key));
+
+        let focus = first("mCurrentFocus=Window{").next().and_then(|focus| {
+            let window = windows.iter().find(|window| window.id == word(focus));
+            window.and_then(|window| window.package).or_else(|| component_package(focus))
+        });
+        let top_activity = || windows.iter().find(|window| window.shows && window.is_activity)?.package;
+        let mut showing: Vec<_> = windows.iter().filter(|it| it.shows).filter_map(|it| it.package).collect();
+        showing.dedup();
+        Self {
+            size: values(sizes, "cur=").find_map(dimensions).or_else(|| configured_size(global)),
+            density: density(sizes).or_else(|| density(global)),
+            rotation: first("mRotation=")
+                .find_map(|value| word(value).parse().ok().filter(|turns| *turns < 4))
+                .map(degrees),
+            awake: first("mAwake=").find_map(flag),
+            locked: locked(dump),
+            foreground: first("mFocusedApp=").find_map(component_package).or_else(top_activity).map(str::to_owned),
+            focus: focus.map(str::to_owned),
+            showing: showing.into_iter().map(str::to_owned).collect(),
+        }
+    }
+}
+
+fn degrees(quarter_turns: u16) -> u16 {
+    quarter_turns * 90
+}
+
+/// After an app has hung, the dump starts with a copy of the windows and displays as they were then.
+fn without_last_anr(dump: &str) -> &str {
+    dump.find("\nWINDOW MANAGER POLICY STATE").map_or(dump, |start| &dump[start..])
+}
+
+fn default_display(dump: &str) -> &str {
+    let mut displays = dump.split("  Display: mDisplayId=").skip(1);
+    displays.find(|display| word(display) == "0").unwrap_or_default()
+}
+
+/// The rest of the line after each `key` that starts a word.
+fn values<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    let starts_word = |at: &usize| text[..*at].chars().next_back().is_none_or(char::is_whitespace);
+    let starts = memchr::memmem::find_iter(text.as_bytes(), key).filter(starts_word);
+    starts.filter_map(|at| text[at + key.len()..].lines().next())
+}
+
+fn word(text: &str) -> &str {
+    text.split_whitespace().next().unwrap_or_default()
+}
+
+fn flag(value: &str) -> Option<bool> {
+    word(value).parse().ok()
+}
+
+fn dimensions(value: &str) -> Option<(u32, u32)> {
+    let (width, height) = word(value).split_once('x')?;
+    Some((width.parse().ok()?, height.parse().ok()?))
+}
+
+fn configured_size(configuration: &str) -> Option<(u32, u32)> {
+    let (width, height) = values(configuration, "mBounds=Rect(0, 0 - ").next()?.split_once(')')?.0.split_once(", ")?;
+    Some((width.parse().ok()?, height.parse().ok()?)).filter(|size| *size != (0, 0))
+}
+
+/// The last on the line, since an override follows the panel's own.
+fn density(line: &str) -> Option<u32> {
+    line.split_whitespace().rev().find_map(|word| word.strip_suffix("dpi")?.parse().ok())
+}
+
+fn locked(dump: &str) -> Option<bool> {
+    let delegate = dump.split_once("  KeyguardServiceDelegate").map_or("", |(_, rest)| rest);
+    let older = ["isKeyguardShowing=", "mShowingLockscreen="].into_iter().flat_map(|key| values(dump, key));
+    values(delegate, "showing=").chain(older).find_map(flag)
+}
+
+/// The package in `ActivityRecord{fd52476 u0 com.android.settings/.Settings t6}`.
+fn component_package(record: &str) -> Option<&str> {
+    record.split_whitespace().find_map(|word| Some(word.split_once('/')?.0))
+}
+
+fn windows(dump: &str) -> Vec<Window<'_>> {
+    let window = |block| {
+        let name = str::lines(block).next()?.split_once(" Window{")?.1;
+        // Android 8.0 has no isOnScreen.
+        let shows = values(block, "isOnScreen=").chain(values(block, "isReadyForDisplay()=")).find_map(flag);
+        let package = values(block, "package=").next().map(word).filter(|package| *package != "null");
+        Some(Window { id: word(name), is_activity: name.contains('/'), package, shows: shows.unwrap_or(true) })
+    };
+    dump.split("\n  Window #").skip(1).filter_map(window).collect()
+}
