@@ -9,6 +9,9 @@ const MOST_FOLDED: u32 = 12;
 /// How many blank views in a window are examined as possible canvases.
 const MOST_CANVASES: usize = 8;
 
+/// Words in the id of a blank view that only tints or reserves its place.
+const BACKDROPS: [&str; 4] = ["background", "scrim", "placeholder", "overlay"];
+
 struct Builder<'a> {
     tree: &'a Tree,
     facts: &'a [Facts],
@@ -61,7 +64,7 @@ impl Builder<'_> {
             checked: node.checkable.then_some(node.checked),
             enabled: !node.disabled,
             focused: node.focused && facts.control && !facts.kind.is_list(),
-            selected: node.selected && !node.checked,
+            selected: !node.checked && (node.selected || (!facts.control && self.is_in_chosen_tab(position))),
             covered: facts.covered,
             node: position,
             window: self.window,
@@ -75,6 +78,12 @@ impl Builder<'_> {
             label.add(&node.hint, false);
         }
         Draft { element, label, folds: false }
+    }
+
+    /// Compose makes the chosen tab unclickable, and marks the tab rather than its text.
+    fn is_in_chosen_tab(&self, position: usize) -> bool {
+        let mut wrappers = self.tree.lineage(position).take(4).take_while(|&node| self.facts[node].labels <= 2);
+        wrappers.any(|node| self.tree.nodes[node].selected && !self.facts[node].control)
     }
 
     fn add_control(&mut self, position: usize, parent: Option<usize>) {
@@ -111,7 +120,8 @@ impl Builder<'_> {
     fn is_canvas(&mut self, position: usize) -> bool {
         let (node, bounds) = (&self.tree.nodes[position], self.facts[position].bounds);
         let is_blank = self.tree.subtree(position).len() == 1 && !node.id.is_empty() && node.class_name() == "View";
-        if !is_blank || bounds.area() <= self.window().bounds.area() / 4 || self.canvases_left == 0 {
+        let is_backdrop = || BACKDROPS.iter().any(|word| node.short_id().to_ascii_lowercase().contains(word));
+        if !is_blank || is_backdrop() || bounds.area() <= self.window().bounds.area() / 4 || self.canvases_left == 0 {
             return false;
         }
         self.canvases_left -= 1;
@@ -180,7 +190,8 @@ impl Draft {
         if names_the_kind && matches!(element.kind, Kind::Button | Kind::Checkbox) {
             element.kind = facts.kind;
         }
-        element.selected |= node.selected && element.checked != Some(true);
+        // A text is also "selected" to make it scroll as a marquee, which beside on and off would mislead.
+        element.selected |= node.selected && element.checked.is_none();
         if element.value.as_ref() != Some(&node.text) {
             self.label.add(&node.text, true);
         }

@@ -61,6 +61,8 @@ pub struct Context<'a> {
     screen: &'a Screen,
     /// Running sums of the nodes' words, so that a subtree's are one subtraction.
     sums: Vec<Words>,
+    /// The same, of the texts that belong to no control.
+    plain_sums: Vec<Words>,
     /// For each node, the largest subtree around it that is still one row.
     rows: Vec<usize>,
 }
@@ -68,14 +70,17 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(screen: &'a Screen) -> Self {
         let (tree, facts) = (&screen.tree, &screen.facts);
-        let mut sums = vec![Words::default()];
+        let (mut sums, mut plain_sums) = (vec![Words::default()], vec![Words::default()]);
         let mut rows: Vec<usize> = Vec::with_capacity(facts.len());
         let mut holds_rows = vec![false; facts.len()];
         for window in &tree.windows {
             for position in window.nodes.clone() {
                 let (node, about) = (&tree.nodes[position], &facts[position]);
-                sums.push(sums[position].plus(if names_a_row(facts, about) { words(node) } else { Words::default() }));
-                if about.holds_rows || about.kind.is_list() {
+                let words = if names_a_row(facts, about) { words(node) } else { Words::default() };
+                let is_plain = !about.control && about.owner.is_none();
+                sums.push(sums[position].plus(words));
+                plain_sums.push(plain_sums[position].plus(if is_plain { words } else { Words::default() }));
+                if about.is_frame {
                     holds_rows[position] = true;
                     holds_rows[survey::content(tree, position)] = true;
                 }
@@ -89,28 +94,39 @@ impl<'a> Context<'a> {
                 rows.push(node.parent.filter(is_row).map_or(position, |parent| rows[parent]));
             }
         }
-        Self { screen, sums, rows }
+        Self { screen, sums, plain_sums, rows }
     }
 
     /// The words of the row that the element at `position` is part of, without its own.
     pub fn row(&self, position: usize) -> Words {
         let Screen { tree, facts, elements, .. } = self.screen;
         let element = &elements[position];
-        if element.kind.is_list() && facts[element.node].list.is_none() {
-            return Words::default();
-        }
-        let sum = |node| {
-            let subtree = tree.subtree(node);
-            self.sums[subtree.end].minus(self.sums[subtree.start])
-        };
-        let around = sum(self.rows[element.node]).minus(sum(element.node));
         let list = facts[element.node].list.map(|list| &facts[list]);
         let is_named = !element.texts.is_empty() || !element.hint.is_empty();
+        if list.is_none() && (element.kind.is_list() || (element.kind == Kind::Field && is_named)) {
+            return Words::default();
+        }
+        // In a toolbar, one button stays itself when "Play" beside it turns to "Pause".
+        let sums = if list.is_some() { &self.sums } else { &self.plain_sums };
+        let sum = |node| {
+            let subtree = tree.subtree(node);
+            sums[subtree.end].minus(sums[subtree.start])
+        };
+        let holder = element.parent.map(|parent| &elements[parent]).filter(|holder| !holder.kind.is_list());
+        let around = sum(self.rows[element.node]).minus(sum(element.node));
+        let around = holder.iter().flat_map(|holder| &holder.texts).fold(around, |sum, text| sum.plus(Words::of(text)));
         let is_whole_row = list.is_some_and(|list| {
-            list.holds_rows || (is_named && list.kind == Kind::SidewaysList) || (is_named && spans(element, list))
+            list.holds_rows || (is_named && (list.kind == Kind::SidewaysList || spans(element, list)))
         });
         let stands_alone = is_whole_row || element.kind.is_list() || (element.kind == Kind::Field && is_named);
         if around != Words::default() || stands_alone { around } else { self.neighbours(position, is_named) }
+    }
+
+    /// Whether the top of the node's row has scrolled out of its list, taking along what may have named it.
+    pub fn is_beheaded(&self, node: usize) -> bool {
+        let facts = &self.screen.facts;
+        let row = &facts[self.rows[node]];
+        row.has_gap && row.list.is_some_and(|list| row.bounds.top <= facts[list].bounds.top)
     }
 
     /// Compose and Flutter put the parts of all rows side by side, with no node for a row.
@@ -140,8 +156,11 @@ impl<'a> Context<'a> {
         let bar_end = window.bounds.top.saturating_add(window.bounds.height().max(window.bounds.width()) / 7);
         let in_bar = window.nodes.clone().filter(|&position| {
             let (node, about) = (&tree.nodes[position], &facts[position]);
-            let is_fixed = about.list.is_none_or(|list| survey::is_pager(tree, list));
-            about.bounds.centre().y < bar_end && names_a_row(facts, about) && is_fixed && !ticks(said(node))
+            // A scroll view round a title bar and a list only lets the bar fold up.
+            let holds_still =
+                |list: usize| survey::is_pager(tree, list) || facts[list].rows_height > facts[list].bounds.height() / 2;
+            let is_fixed = || about.list.is_none_or(holds_still);
+            about.bounds.centre().y < bar_end && names_a_row(facts, about) && is_fixed() && !ticks(said(node))
         });
         let mut titles: Vec<usize> = in_bar.take(MOST_LABELS_IN_A_ROW as usize).collect();
         // Icons have descriptions too, and theirs change with their state.

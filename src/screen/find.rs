@@ -1,6 +1,9 @@
 //! Finds the element that a caller means. It never chooses among several.
 
+use std::collections::HashSet;
+
 use super::{Element, Kind, Ref, Screen, label};
+use crate::error::Result;
 use crate::text::fold;
 
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +17,7 @@ pub enum Query<'a> {
 
 impl<'a> Query<'a> {
     /// Reads a `ref` argument, which may also hold an id.
-    pub fn ref_or_id(written: &'a str) -> crate::error::Result<Self> {
+    pub fn ref_or_id(written: &'a str) -> Result<Self> {
         let written = written.trim();
         let is_ref = written.trim_start_matches('@').trim_start().bytes().all(|byte| byte.is_ascii_digit());
         if is_ref { written.parse().map(Self::Ref) } else { Ok(Self::Id(written)) }
@@ -117,8 +120,7 @@ impl Screen {
         }
         // The id may be that of a text or an icon that was folded into a control.
         let folded = (0..self.facts.len()).filter(|&node| self.facts[node].visible && has_id(node));
-        let owners: Vec<usize> = folded.filter_map(|node| self.facts[node].owner).collect();
-        let owners: std::collections::HashSet<usize> = owners.into_iter().collect();
+        let owners: HashSet<usize> = folded.filter_map(|node| self.facts[node].owner).collect();
         self.matching(want, |element| owners.contains(&element.node) && !element.kind.is_list())
     }
 
@@ -130,19 +132,14 @@ impl Screen {
         let is_exact = |element: &Element| element.words().any(|text| fold(text) == wanted);
         let is_control = |element: &Element| element.reference.is_some() && !element.kind.is_list();
         let counts = |element: &Element| is_control(element) || want != Want::Any;
-        let exact =
-            self.matching(want, |element| counts(element) && is_exact(element) && !self.echoes_its_row(element));
+        // A button inside a control of the same name is one thing to the caller.
+        let is_echo = |element: &Element| element.kind == Kind::Button && self.repeats_its_row(element);
+        let exact = self.matching(want, |element| counts(element) && is_exact(element) && !is_echo(element));
         if !exact.is_empty() {
             return exact;
         }
         let partial = self.matching(want, |element| (counts(element) || is_exact(element)) && element.mentions(wanted));
         if partial.is_empty() { self.matching(want, |element| element.mentions(wanted)) } else { partial }
-    }
-
-    /// A button inside a button of the same name is one thing to the caller.
-    fn echoes_its_row(&self, element: &Element) -> bool {
-        let row = self.ancestors(element).next();
-        element.kind == Kind::Button && row.is_some_and(|row| row.kind == Kind::Button && row.texts == element.texts)
     }
 }
 

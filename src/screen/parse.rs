@@ -155,6 +155,7 @@ fn node(tag: &BytesStart) -> Result<Node> {
             "range-max" => level[1] = value.parse().ok(),
             "range-value" => level[2] = value.parse().ok(),
             "handle" => node.handle = decode(value),
+            "sideways" => node.sideways = Some(yes),
             "settable" => node.settable = yes,
             "showing-hint" => node.showing_hint = Some(yes),
             "checkable" => node.checkable = yes,

@@ -36,7 +36,9 @@ pub fn assign(screen: &mut Screen) {
         let mut key = if keys.anonymous || exact_counts[&keys.exact] > 1 {
             let order = twins_seen.entry(keys.exact).or_default();
             *order += 1;
-            hash((keys.exact, *order, layouts[&element.window]))
+            // Scrolling a list must not change its own ref.
+            let place = if element.kind.is_list() { hash(element.bounds) } else { layouts[&element.window] };
+            hash((keys.exact, *order, place))
         } else if loose_counts[&keys.loose] > 1 {
             keys.exact
         } else {
@@ -79,7 +81,13 @@ fn keys(screen: &Screen) -> Vec<Keys> {
             let key = hash((tree.windows[element.window].id, node.identity, &name, state));
             return Keys { position, loose: key, exact: key, anonymous: false };
         }
-        let what = hash((scope, element.kind, &element.id, state));
+        // A list's axis and a picture's size are judged by what shows at the moment.
+        let kind = match element.kind {
+            Kind::SidewaysList => Kind::List,
+            Kind::Image => Kind::Button,
+            kind => kind,
+        };
+        let what = hash((scope, kind, &element.id, state));
         let row = context.row(position);
         let exact = hash((what, &name, row.exact));
         let loose = match (in_list, element.id.is_empty()) {
@@ -89,8 +97,9 @@ fn keys(screen: &Screen) -> Vec<Keys> {
                 hash((what, name.iter().map(|text| without_digits(text)).collect::<Vec<_>>(), row.loose, "loose"))
             }
         };
-        let is_content = matches!(element.kind, Kind::Button | Kind::Image) || element.kind.is_toggle();
-        Keys { position, loose, exact, anonymous: in_list && is_content && name.is_empty() && row == Words::default() }
+        let is_nameless = name.is_empty() && row == Words::default();
+        let is_content = in_list && (kind == Kind::Button || kind.is_toggle());
+        Keys { position, loose, exact, anonymous: is_content && (is_nameless || context.is_beheaded(element.node)) }
     });
     keys.collect()
 }

@@ -6,7 +6,7 @@ use super::{Element, Kind, Screen, Window, WindowKind, label};
 use crate::text::{fold, quoted, shorten};
 
 /// How many characters of one text are shown unless it is asked for whole.
-pub const TEXT_LIMIT: usize = 300;
+pub const TEXT_LIMIT: usize = 500;
 /// Deeper lines are not indented further.
 const DEEPEST_INDENT: usize = 12;
 const NAME_LIMIT: usize = 200;
@@ -29,6 +29,7 @@ impl Screen {
         let kept = filter.map(|filter| self.kept_by(filter));
         let mut page = Page { screen: self, options, text: String::new(), cut: false };
         page.first_line();
+        let may_join = filter.is_none() && !options.bounds;
         let mut lines = self.elements.iter().enumerate().peekable();
         for (order, &window) in self.reading_order.iter().enumerate() {
             let mut headed = order == 0;
@@ -43,7 +44,16 @@ impl Screen {
                     }
                     page.text.push('\n');
                     page.text.extend(self.ancestors(element).take(DEEPEST_INDENT).map(|_| ' '));
-                    page.line(element, element.twin);
+                    let mut row = vec![element];
+                    while let Some((_, next)) =
+                        lines.next_if(|(_, next)| may_join && self.continues(row[row.len() - 1], next))
+                    {
+                        row.push(next);
+                    }
+                    match row[..] {
+                        [_] => page.line(element, element.twin, self.repeats_its_row(element)),
+                        _ => page.quote("", row.iter().flat_map(|part| &part.texts)),
+                    }
                 }
             }
         }
@@ -78,8 +88,31 @@ impl Screen {
 
     fn lone_line(&self, element: &Element, centre: bool) -> String {
         let mut page = Page { screen: self, options: &Options::default(), text: String::new(), cut: false };
-        page.line(element, centre);
+        page.line(element, centre, false);
         page.text
+    }
+
+    /// The clock and the icons of a system bar share a line.
+    fn continues(&self, last: &Element, next: &Element) -> bool {
+        let is_plain = |element: &Element| {
+            let is_read_only = element.reference.is_none() && matches!(element.kind, Kind::Text | Kind::Image);
+            is_read_only && !element.texts.is_empty() && !element.covered
+        };
+        self.is_bar(last.window)
+            && (last.window, last.parent) == (next.window, next.parent)
+            && is_plain(last)
+            && is_plain(next)
+    }
+
+    /// Whether a control says just what the control around it has said.
+    pub(super) fn repeats_its_row(&self, element: &Element) -> bool {
+        let row = self.ancestors(element).next().filter(|row| !row.kind.is_list());
+        element.reference.is_some() && !element.texts.is_empty() && row.is_some_and(|row| row.texts == element.texts)
+    }
+
+    /// A backdrop, a map or a panel that takes taps, rather than a button.
+    fn is_area(&self, element: &Element) -> bool {
+        element.bounds.area() > self.tree.windows[element.window].bounds.area() / 3
     }
 
     fn kept_by(&self, filter: &str) -> Vec<bool> {
@@ -171,27 +204,33 @@ impl Page<'_> {
         }
     }
 
-    fn line(&mut self, element: &Element, centre: bool) {
+    fn line(&mut self, element: &Element, centre: bool, said_already: bool) {
         let kind = element.kind;
+        let texts = if said_already { &[] } else { &element.texts[..] };
         if let Some(reference) = element.reference {
             self.word(reference);
         }
         self.word_if(element.password, "password");
         self.word_if(!kind.word().is_empty(), kind.word());
         let has_hint = !element.hint.is_empty() && !element.texts.iter().any(|text| label::says(text, &element.hint));
-        let is_named = !element.texts.is_empty() || has_hint;
-        if !element.texts.is_empty() {
-            self.quote("", &element.texts);
+        let is_named = !texts.is_empty() || has_hint;
+        let is_area = kind == Kind::Button && !is_named && self.screen.is_area(element);
+        self.word_if(is_area, "area");
+        if !texts.is_empty() {
+            self.quote("", texts);
         }
         if has_hint {
-            self.quote("hint ", std::slice::from_ref(&element.hint));
+            self.quote("hint ", [&element.hint]);
         }
-        let shows_id = !is_named && !element.id.is_empty() && !kind.is_list();
+        // A bare number says little: of what is it the count?
+        let is_count = |text: &String| text.bytes().all(|byte| byte.is_ascii_digit()) && !element.id.contains(text);
+        let is_unclear = !is_named || (kind == Kind::Button && texts.iter().all(is_count));
+        let shows_id = is_unclear && !element.id.is_empty() && !kind.is_list();
         if shows_id {
             self.word(format_args!("#{}", name(&element.id)));
         }
         if let Some(value) = element.value.as_ref().filter(|value| !value.is_empty()) {
-            self.quote("=", std::slice::from_ref(value));
+            self.quote("=", [value]);
         }
         self.word_if(element.hidden_length > 0, "(text hidden)");
         if let Some(checked) = element.checked {
@@ -214,7 +253,7 @@ impl Page<'_> {
         }
     }
 
-    fn quote(&mut self, prefix: &str, texts: &[String]) {
+    fn quote<'t>(&mut self, prefix: &str, texts: impl IntoIterator<Item = &'t String>) {
         let (mut joined, mut left_out) = (String::new(), 0);
         for text in texts {
             joined.push_str(if joined.is_empty() { "" } else { " | " });

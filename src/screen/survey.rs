@@ -5,6 +5,8 @@ use super::{Kind, Node, Rect, Tree, Window, WindowKind, label};
 /// No display is larger. It bounds the cost of working out what covers what.
 pub const LARGEST_SCREEN: Rect = Rect::new(0, 0, 8192, 8192);
 
+const LARGEST_ICON: i32 = 150;
+
 #[derive(Clone, Default)]
 pub struct Facts {
     pub kind: Kind,
@@ -18,7 +20,13 @@ pub struct Facts {
     pub labelled: bool,
     /// Its children are the rows of a list, whether or not there are enough of them to scroll.
     pub holds_rows: bool,
-    /// The nearest ancestor that scrolls or holds rows.
+    /// It scrolls, or would with more content or less room. Refs must not change when the keyboard takes the room.
+    pub is_frame: bool,
+    /// The height of the tallest descendant that holds rows.
+    pub rows_height: i32,
+    /// The source left a node out of its subtree, as it does with one that is scrolled out of sight.
+    pub has_gap: bool,
+    /// The nearest ancestor that is a frame.
     pub list: Option<usize>,
     /// The nearest ancestor that is a control.
     pub owner: Option<usize>,
@@ -47,6 +55,9 @@ pub fn survey(tree: &Tree, shown: &[usize]) -> Vec<Facts> {
             let child = facts[position].clone();
             let parent = &mut facts[parent];
             parent.labels += child.labels;
+            parent.has_gap |= child.has_gap || !child.visible;
+            parent.rows_height =
+                parent.rows_height.max(if child.holds_rows { child.bounds.height() } else { child.rows_height });
             parent.loose_labels += if child.control { 0 } else { child.loose_labels + u32::from(child.labelled) };
             parent.holds_input |= child.holds_input || matches!(child.kind, Kind::Field | Kind::Slider);
         }
@@ -61,11 +72,12 @@ fn examine(tree: &Tree, window: &Window, known: &[Facts], position: usize) -> Fa
     let mut is_adapter_row = false;
     if let Some(parent) = node.parent {
         let above = &known[parent];
-        facts.list = if above.holds_rows || above.kind.is_list() { Some(parent) } else { above.list };
+        facts.list = if above.is_frame { Some(parent) } else { above.list };
         facts.owner = if above.control { Some(parent) } else { above.owner };
         facts.in_web_view = above.in_web_view;
         // These lists take the click on behalf of their rows, which do not call themselves clickable.
-        is_adapter_row = above.holds_rows && is_adapter(tree.nodes[parent].class_name());
+        let is_page = node.bounds.height() > window.bounds.height() / 4 * 3;
+        is_adapter_row = above.holds_rows && is_adapter(tree.nodes[parent].class_name()) && !is_page;
     }
     facts.in_web_view |= class == "WebView";
     // A web page's bulleted lists and tables borrow the names of Android's lists.
@@ -81,6 +93,12 @@ fn examine(tree: &Tree, window: &Window, known: &[Facts], position: usize) -> Fa
     facts.labelled = label::is_legible(&node.text) || label::is_legible(&node.description);
     facts.labels = u32::from(facts.labelled);
     facts.kind = kind(tree, position, class);
+    // Flutter calls a row scrollable if it can be dragged.
+    if facts.kind.is_list() && node.clickable && facts.labelled && facts.bounds.height() < window.bounds.height() / 8 {
+        facts.kind = Kind::Button;
+    }
+    facts.is_frame = facts.holds_rows || facts.kind.is_list() || class.ends_with("ScrollView");
+    facts.has_gap = (0..).zip(tree.children(position)).any(|(place, child)| tree.nodes[child].index > place);
     facts.takes_taps = placed && (node.clickable || node.long_clickable || facts.kind == Kind::Field);
 
     let in_button = facts.owner.is_some_and(|owner| !known[owner].kind.is_list() && !known[owner].holds_rows);
@@ -102,8 +120,7 @@ fn examine(tree: &Tree, window: &Window, known: &[Facts], position: usize) -> Fa
 /// Larger than an icon.
 pub fn is_large(bounds: Rect, window: &Window) -> bool {
     let side = window.bounds.width().min(window.bounds.height());
-    let is_bar = window.bounds.width() / 4 > window.bounds.height();
-    !is_bar && bounds.width().min(bounds.height()) > side / 4
+    bounds.width().min(bounds.height()) > (side / 4).max(LARGEST_ICON)
 }
 
 fn is_adapter(class: &str) -> bool {
@@ -145,7 +162,14 @@ pub fn is_pager(tree: &Tree, position: usize) -> bool {
 }
 
 fn runs_sideways(tree: &Tree, position: usize, class: &str) -> bool {
-    if class.contains("Horizontal") || is_pager(tree, position) {
+    let node = &tree.nodes[position];
+    if let Some(sideways) = node.sideways {
+        return sideways;
+    }
+    // Android's own paged view, which launchers use as their `workspace`, calls itself a ScrollView.
+    let id = node.short_id().to_ascii_lowercase();
+    let is_named_so = id == "workspace" || ["horizontal", "carousel", "pager"].iter().any(|word| id.contains(word));
+    if class.contains("Horizontal") || is_named_so || is_pager(tree, position) {
         return true;
     }
     if class.ends_with("ScrollView") || class == "WebView" {

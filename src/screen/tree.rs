@@ -71,6 +71,8 @@ pub struct Node {
     pub identity: u64,
     /// The bridge's name for a field or a slider, with which it can be set. Empty otherwise.
     pub handle: String,
+    /// Whether it scrolls sideways, where the source says.
+    pub sideways: Option<bool>,
     /// The bridge can set its level.
     pub settable: bool,
     pub checkable: bool,
