@@ -115,10 +115,8 @@ impl<'a> Context<'a> {
         let holder = element.parent.map(|parent| &elements[parent]).filter(|holder| !holder.kind.is_list());
         let around = sum(self.rows[element.node]).minus(sum(element.node));
         let around = holder.iter().flat_map(|holder| &holder.texts).fold(around, |sum, text| sum.plus(Words::of(text)));
-        let is_whole_row = list.is_some_and(|list| {
-            list.holds_rows || (is_named && (list.kind == Kind::SidewaysList || spans(element, list)))
-        });
-        let stands_alone = is_whole_row || element.kind.is_list() || (element.kind == Kind::Field && is_named);
+        let is_item = list.is_some_and(|list| list.holds_rows || (is_named && list.kind == Kind::SidewaysList));
+        let stands_alone = is_item || element.kind.is_list() || (element.kind == Kind::Field && is_named);
         if around != Words::default() || stands_alone { around } else { self.neighbours(position, is_named) }
     }
 
@@ -135,15 +133,22 @@ impl<'a> Context<'a> {
         let element = &elements[position];
         let list = facts[element.node].list.map(|list| &facts[list]);
         let is_sibling = |other: &&Element| other.parent == element.parent && other.window == element.window;
-        let is_caption = |other: &&Element| other.kind == Kind::Text || list.is_some_and(|list| spans(other, list));
+        let is_wide = |other: &Element| list.is_some_and(|list| spans(other, list));
+        let is_row = is_named && is_wide(element);
+        let is_caption = |other: &&Element| other.kind == Kind::Text || (!is_row && is_wide(other));
         let before = || elements[..position].iter().rev().take(LOOK_BACK).filter(is_sibling);
-        let after = elements[position + 1..].iter().take(LOOK_BACK).filter(is_sibling);
-        let beside =
-            before().chain(after).filter(is_caption).filter(|other| other.bounds.is_level_with(element.bounds));
-        let mut captions: Vec<&Element> = beside.collect();
+        let after = || elements[position + 1..].iter().take(LOOK_BACK).filter(is_sibling);
+        let is_beside = |other: &&Element| other.bounds.is_level_with(element.bounds);
+        let mut captions: Vec<&Element> = before().chain(after()).filter(is_caption).filter(is_beside).collect();
         if captions.is_empty() && (list.is_some() || !is_named) {
-            let above = before().skip_while(|other| !is_caption(other)).take_while(is_caption);
+            // A wide control is a row in itself, or else the button of the text right above it.
+            let above = before().skip_while(|other| !is_row && !is_caption(other)).take_while(is_caption);
             captions.extend(above.take(if element.kind == Kind::Field { 1 } else { 3 }));
+        }
+        if captions.is_empty() && list.is_some() && !is_row {
+            // Its own caption has scrolled away. The next one vouches for it only while nothing moves.
+            let next = after().find(is_caption);
+            return next.map_or_else(Words::default, |next| Words::of(&format!("{} {}", element.bounds, next.label())));
         }
         let texts = captions.iter().flat_map(|caption| &caption.texts);
         texts.fold(Words::default(), |sum, text| sum.plus(Words::of(text)))

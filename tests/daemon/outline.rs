@@ -1,1 +1,7 @@
-//! outline.
+//! The outline and its refs. They are pure, so these cases call the library. tests/outline checks them through the binary.
+
+mod aiming;
+mod lines;
+mod parsing;
+mod refs;
+mod views;

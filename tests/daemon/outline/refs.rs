@@ -1,0 +1,182 @@
+//! A ref names the same control on a later screen, or none.
+
+use android_mcpd::screen::{Found, Query, Screen, Want};
+use fastrand::Rng;
+
+use super::views::*;
+
+/// Whether the ref of the control that says `words` still resolves on the later screen.
+fn lasts(before: &str, words: &str, after: &str) -> bool {
+    let reference = one(&screen(before), words).reference.unwrap();
+    matches!(screen(after).find(Query::Ref(reference), Want::Any), Found::One(_))
+}
+
+#[test]
+fn send_belongs_to_its_chat_but_not_to_the_subtitle() {
+    let chat = |name, status| {
+        let title = [text([200, 90, 600, 160], name), text([200, 160, 600, 210], status)];
+        app(&[view("View", [200, 80, 900, 220], "clickable", &title), button([900, 2200, 1080, 2400], "Send")])
+    };
+    assert!(lasts(&chat("Ann", "online"), "Send", &chat("Ann", "typing")));
+    assert!(!lasts(&chat("Ann", "online"), "Send", &chat("Bob", "online")));
+    assert!(!lasts(&chat("555 0100", "online"), "Send", &chat("555 0199", "online")));
+}
+
+#[test]
+fn delete_belongs_to_its_dialog() {
+    let dialog = |question| {
+        let views = [text([90, 1000, 990, 1100], question), button([700, 1300, 990, 1400], "Yes")];
+        display(&[window("APPLICATION", 0, [90, 600, 990, 1400], "", &views)])
+    };
+    assert!(lasts(&dialog("Delete 1 photo?"), "Yes", &dialog("Delete 1 photo?")));
+    assert!(!lasts(&dialog("Delete 1 photo?"), "Yes", &dialog("Delete 9 photo?")));
+}
+
+#[test]
+fn a_repeated_tap_cannot_undo_a_switch() {
+    for switch in ["checkable", "checkable clickable"] {
+        let row = |state: &str| {
+            let parts =
+                [text(strip(0), "Wi-Fi"), view("Switch", [900, 400, 1080, 550], &format!("{switch} {state}"), &[])];
+            app(&[view("View", strip(0), "clickable", &parts)])
+        };
+        assert!(!lasts(&row(""), "Wi-Fi", &row("checked")));
+    }
+}
+
+#[test]
+fn a_counter_keeps_its_ref_but_a_price_does_not() {
+    let with = |words| app(&[view("Button", strip(0), &format!("clickable text='{words}' resource-id='go'"), &[])]);
+    assert!(lasts(&with("Inbox 9"), "Inbox", &with("Inbox 10")));
+    assert!(!lasts(&with("Pay $5"), "Pay", &with("Pay $500")));
+}
+
+#[test]
+fn a_form_keeps_its_refs_through_typing_and_the_keyboard() {
+    let form = |flags, value| {
+        let field = view("EditText", strip(0), &format!("hint='Name' text='{value}'"), &[]);
+        let views = [text([0, 90, 500, 200], "Sign up"), field, button(strip(1), "Submit")];
+        app(&[view("ScrollView", FULL, flags, &[view("LinearLayout", FULL, "", &views)])])
+    };
+    for words in ["Name", "Submit"] {
+        assert!(lasts(&form("", ""), words, &form("scrollable", "Ann")));
+    }
+}
+
+#[test]
+fn twins_are_refused_after_any_change() {
+    let list = |names: &[&str]| {
+        let rows: Vec<String> = (0..).zip(names).map(|(n, name)| button(strip(n), name)).collect();
+        screen(&app(&[view("RecyclerView", FULL, "scrollable", &rows)]))
+    };
+    let before = list(&["Spam", "Spam", "Ham"]);
+    let first = Query::Ref(before.elements()[1].reference.unwrap());
+    assert!(matches!(before.find(first, Want::Any), Found::One(row) if row.bounds.top == 400));
+    for after in [&["Spam", "Ham"][..], &["Spam", "Spam", "Eggs"], &["Spam", "Spam", "Spam", "Ham"]] {
+        assert!(matches!(list(after).find(first, Want::Any), Found::None));
+    }
+}
+
+/// The ways in which toolkits lay out a row with a name and a Delete button.
+#[derive(Clone, Copy, Debug)]
+enum Style {
+    ClickableRows,
+    PassiveRows,
+    AdapterRows,
+    ScrolledLayout,
+    FlatBeside,
+    FlatBelow,
+}
+
+const TOP: i32 = 400;
+const ROW: i32 = 200;
+
+#[derive(Clone)]
+struct Model {
+    style: Style,
+    items: Vec<u32>,
+    scrolled: i32,
+    height: i32,
+}
+
+impl Model {
+    /// As Android dumps it: clipped to the list, and without what is out of sight.
+    fn screen(&self) -> Screen {
+        let clipped = |class, [left, top, right, bottom]: [i32; 4], attributes: &str, children: &[String]| {
+            let (top, bottom) = (top.max(TOP), bottom.min(TOP + self.height));
+            if top < bottom { view(class, [left, top, right, bottom], attributes, children) } else { String::new() }
+        };
+        let rows = (0..).zip(&self.items).map(|(n, item)| {
+            let y = TOP + n * ROW - self.scrolled;
+            let name = clipped("TextView", [0, y, 700, y + 100], &format!("index='0' text='Item {item}'"), &[]);
+            let top = if matches!(self.style, Style::FlatBeside) { y } else { y + 100 };
+            let delete = clipped("Button", [800, top, 1000, top + 100], "clickable index='1' text='Delete'", &[]);
+            match self.style {
+                Style::FlatBeside | Style::FlatBelow => name + &delete,
+                Style::ClickableRows => clipped("View", [0, y, 1080, y + ROW], "clickable", &[name, delete]),
+                _ => clipped("View", [0, y, 1080, y + ROW], "", &[name, delete]),
+            }
+        });
+        let (rows, frame) = ([rows.collect::<String>()], [0, TOP, 1080, TOP + self.height]);
+        screen(&app(&[match self.style {
+            Style::ClickableRows | Style::PassiveRows => view("RecyclerView", frame, "scrollable", &rows),
+            Style::AdapterRows => view("ListView", frame, "scrollable", &rows),
+            Style::ScrolledLayout => view("ScrollView", frame, "scrollable", &[view("LinearLayout", frame, "", &rows)]),
+            Style::FlatBeside | Style::FlatBelow => view("View", frame, "scrollable", &rows),
+        }]))
+    }
+
+    fn item_at(&self, y: i32) -> u32 {
+        self.items[((y - TOP + self.scrolled) / ROW) as usize]
+    }
+
+    fn shows_whole(&self, item: u32) -> bool {
+        let top = self.items.iter().position(|&other| other == item).map(|n| n as i32 * ROW - self.scrolled);
+        top.is_some_and(|top| top >= 0 && top + ROW <= self.height)
+    }
+
+    fn change(&mut self, random: &mut Rng, fresh: u32) {
+        let at = random.usize(..self.items.len());
+        match random.u8(..6) {
+            0 => self.items.insert(at, fresh),
+            1 => drop(self.items.remove(at)),
+            2 => random.shuffle(&mut self.items),
+            3 => self.items[at] = fresh,
+            // Whole rows: each view stays in its place and is given another item.
+            4 => self.scrolled += ROW * random.i32(1..3),
+            _ => self.scrolled = random.i32(0..800),
+        }
+    }
+}
+
+#[test]
+fn refs_follow_their_rows_through_insertion_removal_reordering_and_recycling() {
+    use Style::*;
+    let mut followed = 0;
+    for seed in 0..1200 {
+        let mut random = Rng::with_seed(seed);
+        let style = [ClickableRows, PassiveRows, AdapterRows, ScrolledLayout, FlatBeside, FlatBelow][seed as usize % 6];
+        let old =
+            Model { style, items: (0..20).collect(), scrolled: random.i32(0..400), height: random.i32(420..1900) };
+        let mut new = old.clone();
+        for step in 0..random.u32(1..4) {
+            new.change(&mut random, 100 + step);
+        }
+        let (before, after) = (old.screen(), new.screen());
+        for control in before.controls().filter(|control| !control.kind.is_list()) {
+            let item = old.item_at(before.aim(control).unwrap().y);
+            let case = format!("seed {seed}, {style:?}, item {item}, {}", before.line(control));
+            match after.find(Query::Ref(control.reference.unwrap()), Want::Any) {
+                Found::One(same) => {
+                    let hit = new.item_at(after.aim(same).unwrap().y);
+                    // With its name out of sight, a row that was swapped in place leaves no trace on the screen.
+                    let is_same_screen = before.fingerprint() == after.fingerprint();
+                    assert!((hit == item || is_same_screen) && same.texts == control.texts, "{case}: hit {hit}");
+                    followed += 1;
+                }
+                _ => assert!(!(old.shows_whole(item) && new.shows_whole(item)), "{case}: refused"),
+            }
+        }
+    }
+    assert!(followed > 3000, "{followed}");
+}
