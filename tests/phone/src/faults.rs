@@ -45,6 +45,25 @@ pub enum Fault {
     IgnoresPasteKey,
     /// A write to the clipboard is lost without an error.
     ClipboardWriteLost,
+    /// The VM aborts before the bridge runs.
+    BridgeCannotStart,
+    /// The linker prints warnings on the bridge's stdout.
+    BridgeStartsNoisily,
+    /// The bridge's idle time runs out now.
+    BridgeGoesIdle,
+    /// It runs out just as an action is on its way.
+    BridgeLeavesBeforeAction,
+    /// Asked for a tree or a frame, the bridge never answers.
+    BridgeHangs,
+    /// Asked for a tree or a frame, it dies.
+    BridgeCrashes,
+    /// Asked for a tree or a frame, it prints something that is no reply.
+    BridgeTalksNonsense,
+    /// Its reply is well formed, but the tree or frame in it stops halfway.
+    BridgeCutsBody,
+    /// It carries out an action, and then dies or hangs without answering.
+    BridgeCrashesAfterAction,
+    BridgeHangsAfterAction,
     /// Android silently drops an activity that Termux starts from the background.
     BackgroundLaunchBlocked,
     /// The app that `am start` opens crashes at once.

@@ -1,0 +1,87 @@
+//! Accessibility events: each change of the screen is one.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::{Reply, numbers};
+use crate::{Dialog, Fault, Phone, Rect, Replay, Screen, State};
+
+/// An animation's events come this often.
+const ANIMATION_MS: u128 = 20;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Mark {
+    pub events: u64,
+    pub windows: u64,
+}
+
+/// What decides which windows there are.
+type Windows = ([bool; 4], Vec<Screen>, Option<Dialog>, Option<Rect>, (i32, i32), Option<Replay>);
+
+fn windows(state: &State) -> Windows {
+    let ui = &state.ui;
+    let shown = [ui.awake, ui.locked, ui.shade_open, ui.keyboard_shown];
+    (shown, ui.stack.clone(), ui.dialog.clone(), ui.overlay, state.size(), state.replay.clone())
+}
+
+#[derive(Clone)]
+pub(super) struct Watch {
+    phone: Phone,
+    seen: Arc<Mutex<Seen>>,
+}
+
+struct Seen {
+    mark: Mark,
+    changes: u64,
+    windows: Windows,
+    last_event: Instant,
+}
+
+impl Watch {
+    pub fn new(phone: &Phone) -> Self {
+        let state = phone.state();
+        let seen = Seen {
+            mark: Mark::default(),
+            changes: state.changes,
+            windows: windows(&state),
+            last_event: Instant::now(),
+        };
+        Self { phone: phone.clone(), seen: Arc::new(Mutex::new(seen)) }
+    }
+
+    pub fn mark(&self) -> Mark {
+        let mut seen = self.seen.lock().expect("no thread panics");
+        let state = self.phone.state();
+        let animates = state.faults.contains_key(&Fault::NeverIdle);
+        let events =
+            state.changes - seen.changes + u64::from(animates && seen.last_event.elapsed().as_millis() >= ANIMATION_MS);
+        if events > 0 {
+            let windows = windows(&state);
+            seen.mark.events += events;
+            seen.mark.windows += u64::from(windows != seen.windows);
+            (seen.changes, seen.windows, seen.last_event) = (state.changes, windows, Instant::now());
+        }
+        seen.mark
+    }
+
+    /// Answers `quiet` or `next`.
+    pub fn wait(&self, request: &str) -> Reply {
+        let words: Vec<&str> = request.split(' ').collect();
+        let Some(&[first, limit]) = numbers::<u64>(&words[1..]).as_deref() else { return Reply::bad_request() };
+        let start = Instant::now();
+        let end = start + Duration::from_millis(limit);
+        let (mut events, mut quiet_since, mut met) = (self.mark().events, start, false);
+        self.phone.wait_until(|| {
+            let (now, latest) = (Instant::now(), self.mark().events);
+            if latest > events {
+                (events, quiet_since) = (latest, now);
+            }
+            met = match words[0] {
+                "next" => events > first,
+                _ => quiet_since + Duration::from_millis(first) <= now.min(end),
+            };
+            met || now >= end
+        });
+        Reply::new(if met { "ok" } else { "timeout" }, "")
+    }
+}
