@@ -98,13 +98,17 @@ impl<'a> Context<'a> {
     }
 
     /// The words of the row that the element at `position` is part of, without its own.
-    pub fn row(&self, position: usize) -> Words {
+    /// `None` if they may have scrolled out of sight.
+    pub fn row(&self, position: usize) -> Option<Words> {
         let Screen { tree, facts, elements, .. } = self.screen;
         let element = &elements[position];
         let list = facts[element.node].list.map(|list| &facts[list]);
         let is_named = !element.texts.is_empty() || !element.hint.is_empty();
         if list.is_none() && (element.kind.is_list() || (element.kind == Kind::Field && is_named)) {
-            return Words::default();
+            return Some(Words::default());
+        }
+        if self.is_beheaded(element.node) && !element.kind.is_list() {
+            return None;
         }
         // In a toolbar, one button stays itself when "Play" beside it turns to "Pause".
         let sums = if list.is_some() { &self.sums } else { &self.plain_sums };
@@ -117,18 +121,18 @@ impl<'a> Context<'a> {
         let around = holder.iter().flat_map(|holder| &holder.texts).fold(around, |sum, text| sum.plus(Words::of(text)));
         let is_item = list.is_some_and(|list| list.holds_rows || (is_named && list.kind == Kind::SidewaysList));
         let stands_alone = is_item || element.kind.is_list() || (element.kind == Kind::Field && is_named);
-        if around != Words::default() || stands_alone { around } else { self.neighbours(position, is_named) }
+        if around != Words::default() || stands_alone { Some(around) } else { self.neighbours(position, is_named) }
     }
 
     /// Whether the top of the node's row has scrolled out of its list, taking along what may have named it.
-    pub fn is_beheaded(&self, node: usize) -> bool {
+    fn is_beheaded(&self, node: usize) -> bool {
         let facts = &self.screen.facts;
         let row = &facts[self.rows[node]];
         row.has_gap && row.list.is_some_and(|list| row.bounds.top <= facts[list].bounds.top)
     }
 
     /// Compose and Flutter put the parts of all rows side by side, with no node for a row.
-    fn neighbours(&self, position: usize, is_named: bool) -> Words {
+    fn neighbours(&self, position: usize, is_named: bool) -> Option<Words> {
         let Screen { facts, elements, .. } = self.screen;
         let element = &elements[position];
         let list = facts[element.node].list.map(|list| &facts[list]);
@@ -145,13 +149,11 @@ impl<'a> Context<'a> {
             let above = before().skip_while(|other| !is_row && !is_caption(other)).take_while(is_caption);
             captions.extend(above.take(if element.kind == Kind::Field { 1 } else { 3 }));
         }
-        if captions.is_empty() && list.is_some() && !is_row {
-            // Its own caption has scrolled away. The next one vouches for it only while nothing moves.
-            let next = after().find(is_caption);
-            return next.map_or_else(Words::default, |next| Words::of(&format!("{} {}", element.bounds, next.label())));
+        if captions.is_empty() && list.is_some() && !is_row && after().any(|other| is_caption(&other)) {
+            return None;
         }
         let texts = captions.iter().flat_map(|caption| &caption.texts);
-        texts.fold(Words::default(), |sum, text| sum.plus(Words::of(text)))
+        Some(texts.fold(Words::default(), |sum, text| sum.plus(Words::of(text))))
     }
 
     /// What the window is about: the top row of its title bar, without the subtitle, which comes and goes.

@@ -88,7 +88,8 @@ fn keys(screen: &Screen) -> Vec<Keys> {
             kind => kind,
         };
         let what = hash((scope, kind, &element.id, state));
-        let row = context.row(position);
+        let known_row = context.row(position);
+        let row = known_row.unwrap_or_default();
         let exact = hash((what, &name, row.exact));
         let loose = match (in_list, element.id.is_empty()) {
             (true, _) => exact,
@@ -99,7 +100,7 @@ fn keys(screen: &Screen) -> Vec<Keys> {
         };
         let is_nameless = name.is_empty() && row == Words::default();
         let is_content = in_list && (kind == Kind::Button || kind.is_toggle());
-        Keys { position, loose, exact, anonymous: is_content && (is_nameless || context.is_beheaded(element.node)) }
+        Keys { position, loose, exact, anonymous: known_row.is_none() || (is_content && is_nameless) }
     });
     keys.collect()
 }
