@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::{Advance, Capture, Phone, State, Uid};
+use crate::{Advance, Answer, Capture, End, Phone, State, Uid};
 
 const USAGE: &str = "usage: simulated-phone COMMAND FOLDER [ARGUMENTS]
 
@@ -19,6 +19,7 @@ const USAGE: &str = "usage: simulated-phone COMMAND FOLDER [ARGUMENTS]
   show FOLDER SCREEN                  open launcher, settings, list, form, game, crashy or termux
   replay FOLDER [--advance on-frame|on-input] DUMP.xml [PICTURE] [DUMP.xml [PICTURE]]..
   fail|mend FOLDER FAULT              switch a fault, such as never-idle, on or off
+  refuse FOLDER WORDS                 make a command, such as 'dumpsys battery', exit 1
   launcher FOLDER su|rish|adb absent|granted|refused|waiting|stopped
   log FOLDER PACKAGE PRIORITY TAG MESSAGE
   crash FOLDER PACKAGE java|native|anr";
@@ -55,6 +56,7 @@ pub(crate) fn run(args: &[&str]) -> Result {
         ("replay", files) => phone.replay_all(&captures(files)?, Advance::OnInput)?,
         ("fail", [fault]) => phone.fail(variant(fault)?),
         ("mend", [fault]) => phone.mend(variant(fault)?),
+        ("refuse", [words]) => phone.answer(words, Answer::only(End::Exit(1))),
         ("launcher", [launcher, consent]) => phone.set_launcher(variant(launcher)?, variant(consent)?),
         ("log", [package, priority, tag, message]) => phone.log(package, priority.parse()?, tag, message),
         ("crash", [package, kind]) => phone.crash(package, variant(kind)?),

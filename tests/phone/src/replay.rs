@@ -107,6 +107,12 @@ impl Phone {
         Ok(())
     }
 
+    /// The file of RGBA pixels, `state.size()` large, when the screenshot is a replayed picture that nothing spoils.
+    /// Copying it is the quickest way to serve a frame, and counts as taking one.
+    pub fn untouched_picture(&self, state: &State) -> Option<PathBuf> {
+        (state.ui.awake && state.faults.is_empty()).then(|| self.next_picture(state)).flatten()
+    }
+
     pub(crate) fn replayed_xml(&self, state: &State) -> Option<Vec<u8>> {
         self.read(&format!("replay-{}.xml", state.replay.as_ref()?.current))
     }

@@ -18,6 +18,8 @@ pub struct State {
     /// The Wi-Fi network that is joined while `ui.wifi` is on.
     pub ssid: String,
     pub clipboard: String,
+    /// When Android last took an app's write to the clipboard, since the Unix epoch.
+    pub clipboard_written_ms: Option<u64>,
     /// What `pm grant com.termux` has given, by full name.
     pub termux_grants: BTreeSet<String>,
     /// The pid of each running package.
@@ -46,6 +48,7 @@ impl Default for State {
             battery: Battery { level: 73, charging: false, temperature: 291, millivolts: 3987 },
             ssid: "Home network".into(),
             clipboard: String::new(),
+            clipboard_written_ms: None,
             termux_grants: BTreeSet::new(),
             processes: running.into_iter().map(|(package, pid)| (package.to_owned(), pid)).collect(),
             last_pid: 4000,
@@ -64,6 +67,13 @@ impl State {
     /// The size of the screen as it is held now, which frames, bounds and touches all use.
     pub fn size(&self) -> (i32, i32) {
         self.display.turned(self.display.override_size.unwrap_or((self.display.width, self.display.height)))
+    }
+
+    /// An app's write to the clipboard.
+    pub fn write_clipboard(&mut self, text: String) {
+        if !self.take_fault(Fault::ClipboardWriteLost) {
+            (self.clipboard, self.clipboard_written_ms) = (text, Some(crate::now_ms()));
+        }
     }
 
     /// The package's pid, starting its process if need be.

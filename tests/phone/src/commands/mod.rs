@@ -2,6 +2,7 @@
 
 mod adb;
 mod am;
+mod appops;
 mod dumpsys;
 mod getprop;
 mod input;
@@ -161,9 +162,10 @@ fn cmd(call: &Call, args: &[&str]) -> Outcome {
         ["activity", rest @ ..] => am::run(call, rest),
         ["package", rest @ ..] => pm::run(call, rest),
         ["settings", rest @ ..] => settings::run(call, rest),
-        ["statusbar" | "uimode", ..] if call.is_app() => {
+        ["appops" | "statusbar" | "uimode", ..] if call.is_app() => {
             fail(255, "Security exception: Shell commands are only callable by ADB")
         }
+        ["appops", rest @ ..] => appops::run(call, rest),
         ["statusbar", rest @ ..] => wm::status_bar(call, rest),
         ["uimode", rest @ ..] => settings::ui_mode(call, rest),
         [service, ..] => fail(20, format!("cmd: Can't find service: {service}")),

@@ -38,8 +38,8 @@ pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
     let mut out = opened.or_else(|error| fail(1, format!("Error opening file: {} ({error})", path.unwrap_or(&""))))?;
 
     let format = state.display.pixel_format;
-    let untouched = panel == Display::LIT && format == PixelFormat::Rgba8888 && state.ui.awake;
-    if let Some(picture) = (untouched && state.faults.is_empty()).then(|| phone.next_picture(state)).flatten() {
+    let as_stored = panel == Display::LIT && format == PixelFormat::Rgba8888;
+    if let Some(picture) = as_stored.then(|| phone.untouched_picture(state)).flatten() {
         let (header, picture) = match png {
             true => (Vec::new(), picture.with_extension("png")),
             false => (frame::header(state.size(), format, state.api), picture),

@@ -45,6 +45,7 @@ pub(super) fn ps(call: &Call, args: &[&str]) -> Outcome {
         print(&|column| match column {
             "PID" => pid.to_string(),
             "NAME" | "ARGS" | "CMDLINE" => name.clone(),
+            "UID" => call.phone.uid_of(name).to_string(),
             "S" => "S".into(),
             _ => "0".into(),
         });
