@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 
 host_steps=(lint dependencies test)
-cross_steps=(android qemu windows macos)
+cross_steps=(android install qemu windows macos)
 
 debian_packages=(
   clang llvm                                                    # ring's C and the link, for Android
@@ -66,6 +66,10 @@ step_android() {
   local options
   mapfile -t options < <(unoptimised fast_image_resize fdeflate jpeg-encoder png ring)
   CARGO_TARGET_DIR=$cross_dir scripts/build-android --debug -- --quiet "${options[@]}"
+}
+
+step_install() {
+  CARGO_TARGET_DIR=$cross_dir tests/install/run "$cross_dir/aarch64-linux-android/debug/android-mcpd" "$target_dir/debug/android-mcpd"
 }
 
 # Android's C library is in no package, so the NEON code runs on Debian's.
