@@ -80,7 +80,9 @@ class Connection:
 
     def ask(self, method: str, path: str, body: bytes = b"") -> int | None:
         """Sends a request and reads the head of its answer. Returns the body's length, or None if it is chunked."""
-        self.socket.sendall(f"{method} {path} HTTP/1.1\r\n{self.headers}Content-Length: {len(body)}\r\n\r\n".encode() + body)
+        self.socket.sendall(
+            f"{method} {path} HTTP/1.1\r\n{self.headers}Content-Length: {len(body)}\r\n\r\n".encode() + body
+        )
         if not (status := self.reader.readline()).startswith(b"HTTP/1.1 20"):
             raise CallError(f"{method} {path}: {status!r}")
         length = None

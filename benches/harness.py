@@ -122,7 +122,10 @@ def memory_mib(pid: int, field: str = "VmRSS") -> float:
 @contextmanager
 def running(command: Sequence[str | Path], environment: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
     pipe = subprocess.PIPE
-    with tempfile.TemporaryFile() as log, subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=log) as process:
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=log) as process,
+    ):
         try:
             yield process
         except Exception:
