@@ -59,6 +59,9 @@ pub fn name_key(name: &str) -> String {
 /// The one of `known` that `written` names. The error suggests the nearest, or lists them all.
 pub fn choose<'a>(what: &str, written: &str, known: impl IntoIterator<Item = &'a str>) -> Result<&'a str> {
     let known: Vec<&str> = known.into_iter().collect();
+    if let Some(name) = known.iter().find(|name| **name == written) {
+        return Ok(name);
+    }
     let key = name_key(shorten(written, 100));
     if let Some(name) = known.iter().find(|name| name_key(name) == key) {
         return Ok(name);

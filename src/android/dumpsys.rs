@@ -9,6 +9,7 @@ use regex::Regex;
 
 use crate::error::{Error, Kind, Result, bail};
 use crate::exec::{Command, Exec};
+use crate::text::choose;
 
 /// Services whose dumps hold no messages, contacts, titles, places or links.
 pub const IMPERSONAL_SERVICES: [&str; 9] =
@@ -40,13 +41,16 @@ pub async fn run(exec: &Exec, service: &str, args: &[&str]) -> Result<String> {
     Ok(text)
 }
 
+/// The dump of one of [`IMPERSONAL_SERVICES`]. The name that reaches the command is the list's, never the caller's.
+pub async fn impersonal(exec: &Exec, service: &str) -> Result<String> {
+    Ok(masked(&run(exec, choose("service", service, IMPERSONAL_SERVICES)?, &[]).await?))
+}
+
 /// Hides what even an impersonal dump can hold: an account's address in a wake lock's tag, or a part's serial number.
-pub fn masked(dump: &str) -> String {
+fn masked(dump: &str) -> String {
     static IDENTIFYING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"(?i-u)[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b|((?:serial[\w ]{0,8}|qrdata efsvalue) ?[:=] ?)[\w+-]+",
-        )
-        .expect("the pattern is valid")
+        Regex::new(r"(?i-u)[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b|(serial[\w ]{0,8}[:=] ?)[\w+-]+|(QrData )(?u:.+)")
+            .expect("the pattern is valid")
     });
-    IDENTIFYING.replace_all(dump, "${1}(masked)").into_owned()
+    IDENTIFYING.replace_all(dump, "${1}${2}(masked)").into_owned()
 }

@@ -10,6 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Setting, say};
 use crate::client::Rpc;
+use crate::client::laptop::Target;
 use crate::error::{Because, Result, bail};
 use crate::text::quoted;
 
@@ -22,12 +23,13 @@ pub struct Args {
     /// Where to save a picture or a recording [default: a new temporary file]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    target: Target,
 }
 
 pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     let params = json!({ "name": args.tool, "arguments": named(&args.arguments)? });
-    let (options, home) = setting.load()?;
-    let link = super::daemon::link(options, home)?;
+    let link = setting.link(args.target).await?;
     let result = Rpc::new(link).request("tools/call", params).await?;
     let failed = result["isError"] == true;
     for content in result["content"].as_array().into_iter().flatten() {

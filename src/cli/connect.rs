@@ -1,13 +1,87 @@
-//! `android-mcpd connect`.
+//! `android-mcpd connect`: the whole set-up on the laptop.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::Setting;
-use crate::error::{Result, bail};
+use super::{Setting, say};
+use crate::client::configs::{Reach, client_configs};
+use crate::client::laptop::{self, Choices, Remote, Target};
+use crate::client::relay_stdio;
+use crate::client::worker::Occasion;
+use crate::error::{Because, Result, bail};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    choices: Choices,
+    /// The code that `android-mcpd pair` shows on the phone [default: ask]
+    #[arg(long)]
+    code: Option<String>,
+    /// Be an MCP server on stdin and stdout that relays to the phone
+    #[arg(long)]
+    stdio: bool,
+    /// With no Termux: run this Android build on the phone as the shell user
+    #[arg(long, value_name = "BINARY", conflicts_with_all = ["url", "stdio", "code"])]
+    push: Option<PathBuf>,
+    /// Options for the pushed daemon
+    #[arg(last = true, requires = "push")]
+    daemon_options: Vec<String>,
+}
 
-pub async fn run(_: Args, _: &Setting) -> Result<ExitCode> {
-    bail!("connect is not built yet.")
+pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
+    let (options, home) = setting.load()?;
+    if args.stdio {
+        if let Some(code) = &args.code {
+            pair(&mut Remote::find(&args.target, &args.choices, &home).await?, Some(code)).await?;
+        }
+        relay_stdio(laptop::link(args.target, args.choices, home).with_restrictions(&options.restrictions())?).await;
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let mut remote = Remote::find(&args.target, &args.choices, &home).await?;
+    if let Some(binary) = &args.push {
+        remote.push(binary, &args.daemon_options).await?;
+    }
+    pair(&mut remote, args.code.as_deref()).await?;
+    say(format_args!("Connected: {}/mcp", remote.url()));
+    let rights = remote.give_rights(Occasion::Connect).await;
+    match &rights {
+        Ok(Some(rights)) => say(format_args!("Rights: {rights}")),
+        Ok(None) => {}
+        Err(error) => eprintln!("The daemon has not been given shell rights. {error}"),
+    }
+    print_configs(&remote).await?;
+    Ok(if rights.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+async fn pair(remote: &mut Remote, code: Option<&str>) -> Result<()> {
+    remote.greet().await?;
+    match code {
+        Some(code) => remote.pair(code).await,
+        None if remote.is_paired().await? => remote.save(),
+        None => {
+            if let Some(fingerprint) = remote.fingerprint() {
+                eprintln!("The certificate's SHA-256 is {fingerprint}. Go on only if the phone shows the same.");
+            }
+            eprint!("Run `android-mcpd pair` in Termux on the phone, and type its code: ");
+            let code = std::io::stdin().lines().next().transpose().because("Cannot read the code")?.unwrap_or_default();
+            if code.trim().is_empty() {
+                bail!("No code was given. Run connect again, with --code if nobody can type it.");
+            }
+            remote.pair(&code).await
+        }
+    }
+}
+
+async fn print_configs(remote: &Remote) -> Result<()> {
+    let program = std::env::current_exe().because("Cannot find this program")?.display().to_string();
+    let relay = [program, "connect".into(), "--stdio".into()].into_iter().chain(remote.target_arguments()).collect();
+    let (url, token) = (format!("{}/mcp", remote.url()), remote.token().unwrap_or_default());
+    let http = remote.fingerprint().is_none().then_some((url.as_str(), token));
+    for config in client_configs(&Reach { http, relay, adb: remote.adb_path().await }) {
+        say(format_args!("\n{} ({}):\n{}", config.client, config.place, config.text));
+    }
+    Ok(())
 }

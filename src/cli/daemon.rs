@@ -8,11 +8,11 @@ use futures_util::future::BoxFuture;
 use tokio::time::Instant;
 
 use super::NOT_ANDROID;
-use crate::client::{Dial, Link, Stream, local};
+use crate::client::{Connection, Dial, Link, local};
 use crate::error::{Result, bail};
 use crate::http::{self, App};
 use crate::mcp::{Catalogue, Gate, Policy};
-use crate::state::lock::DaemonLock;
+use crate::state::lock::{DaemonLock, Holder};
 use crate::state::tokens::Tokens;
 use crate::state::{Home, Options, Paths};
 use crate::tools::Phone;
@@ -29,9 +29,9 @@ pub fn app(options: &Options, home: &Home) -> Result<Arc<App>> {
 }
 
 /// Serves this user's other processes until this one ends.
-pub fn open_local_socket(home: &Home, lock: &mut DaemonLock, url: Option<String>, router: Router) -> Result<()> {
-    let (listener, name) = local::listen(home)?;
-    lock.announce(url, name)?;
+pub fn open_local_socket(home: &Home, lock: &mut DaemonLock, about: Holder, router: Router) -> Result<()> {
+    let (listener, socket) = local::listen(home)?;
+    lock.announce(&Holder { pid: std::process::id(), socket, ..about })?;
     tokio::spawn(http::serve_local(listener, router));
     Ok(())
 }
@@ -55,16 +55,21 @@ struct FindOrHost {
 }
 
 impl Dial for FindOrHost {
-    fn dial(&self) -> BoxFuture<'_, Result<Box<dyn Stream>>> {
+    fn dial(&self) -> BoxFuture<'_, Result<Connection>> {
         Box::pin(async {
             let deadline = Instant::now() + START_WAIT;
             while Instant::now() < deadline {
                 if let Some(stream) = local::connect(&self.home).await {
-                    return Ok(Box::new(stream) as Box<dyn Stream>);
+                    return Ok(Connection { stream: Box::new(stream), host: "localhost".into(), token: None });
                 }
                 match DaemonLock::take(&self.home)? {
                     Some(mut lock) => {
-                        open_local_socket(&self.home, &mut lock, None, http::router(app(&self.options, &self.home)?))?;
+                        open_local_socket(
+                            &self.home,
+                            &mut lock,
+                            Holder::default(),
+                            http::router(app(&self.options, &self.home)?),
+                        )?;
                         let _ = self.lock.set(lock);
                     }
                     None => tokio::time::sleep(Duration::from_millis(10)).await,

@@ -26,6 +26,8 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 
+use crate::client::Link;
+use crate::client::laptop::{self, Choices, Target};
 use crate::error::{Because, Result};
 use crate::state::{Home, Options};
 
@@ -82,6 +84,16 @@ impl Setting {
         let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
         let _ = tracing::subscriber::set_global_default(tracing_subscriber::registry().with(lines).with(ours));
         Ok((options, home))
+    }
+
+    /// A link to the daemon: this phone's, or from a laptop the target's.
+    async fn link(&self, target: Target) -> Result<Link> {
+        let (options, home) = self.load()?;
+        #[cfg(unix)]
+        if target.serial.is_none() && target.url.is_none() && daemon::is_here(&home).await {
+            return daemon::link(options, home);
+        }
+        laptop::link(target, Choices::default(), home).with_restrictions(&options.restrictions())
     }
 }
 

@@ -6,7 +6,7 @@ use super::token::Scope;
 use super::{Setting, say};
 use crate::error::{Result, bail};
 use crate::state::tokens::{Grant, Tokens};
-use crate::state::{Home, pairing};
+use crate::state::{Home, lock, pairing};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,5 +31,8 @@ pub fn run(Args { name, scope }: Args, _: &Setting) -> Result<ExitCode> {
     say(format_args!("Pairing code: {}", pairing::offer(&home, grant)?));
     say(format_args!("It gives {gives}, once, within {} minutes.", pairing::MINUTES));
     say("Type it into `android-mcpd connect` on the laptop, or into the console.");
+    if let Some(fingerprint) = lock::holder(&home).and_then(|daemon| daemon.fingerprint) {
+        say(format_args!("Over a LAN, first check that it shows the certificate's SHA-256 as {fingerprint}"));
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -51,7 +51,9 @@ async fn serve_http(options: &Options, home: &Home) -> Result<()> {
     let urls: Vec<String> = reachable_at(address).iter().map(|address| format!("{scheme}://{address}")).collect();
 
     let router = http::router(app.clone());
-    if let Err(error) = daemon::open_local_socket(home, &mut lock, Some(urls[0].clone()), router.clone()) {
+    let fingerprint = identity.as_ref().map(|identity| identity.fingerprint.clone());
+    let about = Holder { url: Some(urls[0].clone()), fingerprint, ..Holder::default() };
+    if let Err(error) = daemon::open_local_socket(home, &mut lock, about, router.clone()) {
         tracing::warn!("`call` and --mode stdio will not reach this daemon. {error}");
     }
     if app.tokens.owner_token()?.len() < SHORT_TOKEN {

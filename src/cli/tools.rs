@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Setting, say};
 use crate::client::Rpc;
+use crate::client::laptop::Target;
 use crate::error::Result;
 
 #[derive(clap::Args)]
@@ -17,6 +18,8 @@ pub struct Args {
     #[cfg(unix)]
     #[arg(long, conflicts_with = "json")]
     reference: bool,
+    #[command(flatten)]
+    target: Target,
 }
 
 pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
@@ -25,8 +28,7 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
         say(crate::mcp::reference(&crate::mcp::Catalogue::default()).trim_end());
         return Ok(ExitCode::SUCCESS);
     }
-    let (options, home) = setting.load()?;
-    let link = super::daemon::link(options, home)?;
+    let link = setting.link(args.target).await?;
     let listing = Rpc::new(link).request("tools/list", json!({})).await?;
     if args.json {
         say(&listing["tools"]);

@@ -24,14 +24,16 @@ pub type Body = UnsyncBoxBody<Bytes, std::io::Error>;
 pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
 
-/// A way to the daemon. It makes sure of who is at the other end, since a token follows.
-pub trait Dial: Send + Sync {
-    fn dial(&self) -> BoxFuture<'_, Result<Box<dyn Stream>>>;
+/// A stream to the daemon, and what each request on it carries.
+pub struct Connection {
+    pub stream: Box<dyn Stream>,
+    pub host: String,
+    pub token: Option<String>,
+}
 
-    /// For the Host header.
-    fn host(&self) -> &str {
-        "localhost"
-    }
+/// A way to the daemon. It makes sure of who is at the other end before it names a token.
+pub trait Dial: Send + Sync {
+    fn dial(&self) -> BoxFuture<'_, Result<Connection>>;
 
     /// Whether the daemon sees other files than this process does.
     fn is_remote(&self) -> bool;
@@ -41,17 +43,17 @@ pub trait Dial: Send + Sync {
 pub struct Link {
     dial: Arc<dyn Dial>,
     headers: HeaderMap,
-    idle: Arc<Mutex<Vec<SendRequest<Body>>>>,
+    idle: Arc<Mutex<Vec<Open>>>,
+}
+
+struct Open {
+    sender: SendRequest<Body>,
+    headers: HeaderMap,
 }
 
 impl Link {
     pub fn new(dial: Arc<dyn Dial>) -> Self {
         Self { dial, headers: HeaderMap::new(), idle: Arc::default() }
-    }
-
-    pub fn with_token(mut self, token: &str) -> Result<Self> {
-        self.headers.insert(AUTHORIZATION, HeaderValue::try_from(format!("Bearer {token}")).because("The token")?);
-        Ok(self)
     }
 
     pub fn with_restrictions(mut self, restrictions: &Restrictions) -> Result<Self> {
@@ -66,8 +68,6 @@ impl Link {
 
     /// A request that may have reached the daemon is never sent again.
     pub async fn send(&self, mut request: Request<Body>) -> Result<Response<Incoming>> {
-        request.headers_mut().extend(self.headers.clone());
-        request.headers_mut().insert(HOST, HeaderValue::try_from(self.dial.host()).because("The host")?);
         loop {
             let reused = self.idle().pop();
             let is_fresh = reused.is_none();
@@ -75,7 +75,8 @@ impl Link {
                 Some(connection) => connection,
                 None => self.connect().await?,
             };
-            match connection.try_send_request(request).await {
+            request.headers_mut().extend(connection.headers.clone());
+            match connection.sender.try_send_request(request).await {
                 Ok(response) => {
                     self.keep_when_free(connection);
                     return Ok(response);
@@ -100,23 +101,28 @@ impl Link {
         serde_json::from_slice(&bytes).because("The daemon's answer")
     }
 
-    async fn connect(&self) -> Result<SendRequest<Body>> {
-        let stream = TokioIo::new(self.dial.dial().await?);
-        let (sender, connection) = handshake(stream).await.because("Cannot talk to the daemon")?;
+    async fn connect(&self) -> Result<Open> {
+        let Connection { stream, host, token } = self.dial.dial().await?;
+        let mut headers = self.headers.clone();
+        headers.insert(HOST, HeaderValue::try_from(host).because("The host")?);
+        if let Some(token) = token {
+            headers.insert(AUTHORIZATION, HeaderValue::try_from(format!("Bearer {token}")).because("The token")?);
+        }
+        let (sender, connection) = handshake(TokioIo::new(stream)).await.because("Cannot talk to the daemon")?;
         tokio::spawn(connection);
-        Ok(sender)
+        Ok(Open { sender, headers })
     }
 
-    fn keep_when_free(&self, mut connection: SendRequest<Body>) {
+    fn keep_when_free(&self, mut connection: Open) {
         let link = self.clone();
         tokio::spawn(async move {
-            if connection.ready().await.is_ok() {
+            if connection.sender.ready().await.is_ok() {
                 link.idle().push(connection);
             }
         });
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<SendRequest<Body>>> {
+    fn idle(&self) -> MutexGuard<'_, Vec<Open>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,5 +1,7 @@
 //! The daemon's own client, behind `call`, `--mode stdio` and `connect`. All but `local` builds on any system.
 
+pub mod configs;
+pub mod laptop;
 mod link;
 #[cfg(unix)]
 pub mod local;
@@ -9,7 +11,7 @@ pub mod tls;
 mod upload;
 pub mod worker;
 
-pub use link::{Body, Dial, Link, Stream, successful_body, whole};
+pub use link::{Body, Connection, Dial, Link, Stream, successful_body, whole};
 pub use relay::relay_stdio;
 pub use rpc::Rpc;
 

@@ -1,11 +1,119 @@
-//! `/transfer`.
+//! `/transfer`: streams a file that is too large for a tool call, under the policy of the tool that it stands in for.
 
+use std::io::Write;
 use std::sync::Arc;
+use std::time::Duration;
 
-use axum::Router;
+use axum::body::{Body, HttpBody};
+use axum::extract::{Query, State};
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use axum::response::IntoResponse;
+use axum::routing::get;
+use axum::{Extension, Json, Router};
+use futures_util::StreamExt;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::io::AsyncReadExt;
+use tokio_util::io::ReaderStream;
 
 use super::App;
+use super::refusal::Refusal;
+use crate::error::{Because, Error};
+use crate::text::{quoted, size};
+use crate::tools::Caller;
+use crate::tools::files::Uploads;
+
+const UPLOAD_LIMIT: u64 = 2 << 30;
+const STALL_LIMIT: Duration = Duration::from_secs(60);
+const CHUNK: usize = 256 << 10;
 
 pub fn routes() -> Router<Arc<App>> {
-    Router::new()
+    Router::new().route("/transfer", get(download).put(upload).post(upload))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Place {
+    path: Option<String>,
+    #[serde(default)]
+    replace: bool,
+}
+
+fn bad_request(error: Error) -> Refusal {
+    Refusal::new(StatusCode::BAD_REQUEST, error)
+}
+
+fn forbidden(error: Error) -> Refusal {
+    Refusal::new(StatusCode::FORBIDDEN, error)
+}
+
+async fn download(
+    State(app): State<Arc<App>>,
+    Extension(caller): Extension<Arc<Caller>>,
+    Query(Place { path, .. }): Query<Place>,
+) -> Result<impl IntoResponse, Refusal> {
+    let path = path.ok_or_else(|| bad_request(Error::new("Name the file: /transfer?path=PATH")))?;
+    app.gate.authorize(caller, "read_file", format!("download {}", quoted(&path))).await.map_err(forbidden)?;
+    let file =
+        app.gate.phone.files_root()?.open_file(&path).map_err(|error| Refusal::new(StatusCode::NOT_FOUND, error))?;
+    let length = file.metadata().because("Cannot read the file")?.len();
+    let headers = [
+        (CONTENT_TYPE, "application/octet-stream".into()),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff".into()),
+        (CONTENT_LENGTH, length.to_string()),
+    ];
+    Ok((headers, Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file).take(length), CHUNK))))
+}
+
+/// With a path, into the files root. Without, to wait for `install_app`, which the gate then sees as any other call.
+async fn upload(
+    State(app): State<Arc<App>>,
+    Extension(caller): Extension<Arc<Caller>>,
+    Query(Place { path, replace }): Query<Place>,
+    body: Body,
+) -> Result<Json<Value>, Refusal> {
+    let (gate, phone) = (&app.gate, &app.gate.phone);
+    let Some(path) = path else {
+        gate.policy.check(&caller, gate.catalogue.find("install_app")?).map_err(forbidden)?;
+        let file =
+            tempfile::tempfile_in(&phone.exec.paths.temp_dir).because("Cannot keep the upload; see --temp-dir")?;
+        let (file, bytes) = receive(body, file).await?;
+        return Ok(Json(json!({ "path": phone.kept::<Uploads>().keep(file), "bytes": bytes })));
+    };
+    let summary =
+        format!("upload a file to {}{}", quoted(&path), if replace { ", replacing any that is there" } else { "" });
+    gate.authorize(caller, "write_file", summary).await.map_err(forbidden)?;
+    let (draft, bytes) = receive(body, phone.files_root()?.draft(&path, replace).map_err(bad_request)?).await?;
+    tokio::task::spawn_blocking(|| draft.commit()).await.because("The upload broke off")?.map_err(bad_request)?;
+    Ok(Json(json!({ "path": path, "bytes": bytes })))
+}
+
+async fn receive<W: Write + Send + 'static>(body: Body, mut file: W) -> Result<(W, u64), Refusal> {
+    let declared = body.size_hint().lower();
+    let (mut chunks, mut pending, mut total) = (body.into_data_stream(), Vec::with_capacity(2 * CHUNK), 0);
+    loop {
+        if declared.max(total) > UPLOAD_LIMIT {
+            return Err(Refusal::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format_args!("An upload may be {} at most.", size(UPLOAD_LIMIT)),
+            ));
+        }
+        let chunk =
+            tokio::time::timeout(STALL_LIMIT, chunks.next()).await.because("The upload stalled, and nothing was kept");
+        let chunk = chunk
+            .and_then(|chunk| chunk.transpose().because("The upload broke off, and nothing was kept"))
+            .map_err(bad_request)?;
+        pending.extend_from_slice(chunk.as_deref().unwrap_or_default());
+        if pending.len() >= CHUNK || chunk.is_none() {
+            total += pending.len() as u64;
+            let write = move || file.write_all(&pending).map(|()| (file, pending));
+            (file, pending) =
+                tokio::task::spawn_blocking(write).await.because("The upload")?.because("Cannot store the upload")?;
+            pending.clear();
+        }
+        if chunk.is_none() {
+            return Ok((file, total));
+        }
+    }
 }

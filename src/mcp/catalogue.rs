@@ -33,13 +33,14 @@ impl Catalogue {
         &self.0
     }
 
-    pub fn find(&self, name: &str) -> Result<&Entry> {
-        let named = |name: &str| self.0.iter().find(|entry| entry.tool.name == name);
-        if let Some(entry) = named(name) {
-            return Ok(entry);
-        }
-        let name = choose("tool", name, self.0.iter().map(|entry| entry.tool.name))?;
-        Ok(named(name).expect("the name was chosen among these"))
+    pub fn named(&self, name: &str) -> Option<&Entry> {
+        self.0.iter().find(|entry| entry.tool.name == name)
+    }
+
+    /// Takes any letter case, and suggests the nearest name.
+    pub fn find(&self, written: &str) -> Result<&Entry> {
+        let name = choose("tool", written, self.0.iter().map(|entry| entry.tool.name))?;
+        Ok(self.named(name).expect("the name was chosen among these"))
     }
 
     /// The toolsets and tools that `written` names, as they are properly spelt.

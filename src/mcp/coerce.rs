@@ -3,7 +3,7 @@
 use rmcp::model::JsonObject;
 use serde_json::{Number, Value};
 
-use super::schema::ALIASES;
+use super::schema::{ALIASES, JSON_TEXT};
 use crate::error::{Error, Result, bail};
 use crate::text::{choose, name_key, quoted, shorten};
 
@@ -35,6 +35,7 @@ fn coerce(name: &str, schema: &JsonObject, value: Value) -> Result<Value> {
         Error::new(format!("The argument {name} must be {wanted}, not {}.", shorten(&shown, 80)))
     };
     match schema.get("type").and_then(Value::as_str).unwrap_or_default() {
+        "string" if schema.contains_key(JSON_TEXT) && value.is_object() => Ok(value.to_string().into()),
         "string" => {
             let text = text(&value).ok_or_else(|| wrong("text", &value))?;
             if schema.contains_key("enum") { variant(name, schema, &text) } else { Ok(text.into()) }

@@ -1,12 +1,13 @@
 //! The one place that every call passes, from any transport: policy, arguments, consent, deadline, limits and audit.
 
+use std::future::ready;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::{RwLock, RwLockWriteGuard};
 use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -16,7 +17,7 @@ use super::{Policy, coerce, confirm, limits};
 use crate::error::{Error, Kind, Result, bail};
 use crate::state::audit::{self, Outcome};
 use crate::state::pause;
-use crate::tools::{Call, Caller, Effect, Phone, Plan, Progress, Reply, Steps, Turn};
+use crate::tools::{Call, Caller, Content, Effect, Phone, Plan, Planning, Progress, Reply, Steps, Turn};
 
 /// Clients give up at 60 s.
 const CALL_LIMIT: Duration = Duration::from_secs(55);
@@ -46,9 +47,33 @@ impl Gate {
     }
 
     pub async fn call(&self, call: &Call, entry: &Entry, arguments: Value) -> Reply {
+        let plan = |arguments| entry.tool.plan(call.clone(), arguments);
+        self.conduct(call, entry, self.admit(call, entry, arguments), plan).await
+    }
+
+    /// Lets work that outlasts a call stand in for `tool`: `Ok` where a call of it would have gone ahead.
+    pub async fn authorize(self: &Arc<Self>, caller: Arc<Caller>, tool: &str, summary: String) -> Result<()> {
+        let (call, entry) =
+            (self.begin(caller, CancellationToken::new(), Arc::new(|_, _| {})), self.catalogue.find(tool)?);
+        let admitted = self.policy.check(&call.caller, entry).map(|()| json!({}));
+        let plan = |_| Ok(Box::pin(ready(Ok(Plan::new(&summary, ready(Ok(Reply::default())))))) as Planning);
+        match self.conduct(&call, entry, admitted, plan).await.content.pop() {
+            Some(Content::Text(refusal)) => Err(Error::new(refusal)),
+            _ => Ok(()),
+        }
+    }
+
+    async fn conduct(
+        &self,
+        call: &Call,
+        entry: &Entry,
+        admitted: Result<Value>,
+        plan: impl Fn(Value) -> Result<Planning>,
+    ) -> Reply {
         let began = Instant::now();
         let mut outcome = Outcome::Refused;
-        let attempt = AssertUnwindSafe(self.attempt(call, entry, arguments, &mut outcome)).catch_unwind().await;
+        let attempt = async { self.attempt(call, entry, admitted?, plan, &mut outcome).await };
+        let attempt = AssertUnwindSafe(attempt).catch_unwind().await;
         let result = attempt
             .unwrap_or_else(|_| Err(Error::outcome_unknown("The daemon met a fault of its own; please report it")));
         let outcome = match &result {
@@ -64,10 +89,16 @@ impl Gate {
     }
 
     /// Sets `outcome` to what the call comes to, unless it fails from there on.
-    async fn attempt(&self, call: &Call, entry: &Entry, arguments: Value, outcome: &mut Outcome) -> Result<Reply> {
-        let arguments = self.admit(call, entry, arguments)?;
+    async fn attempt(
+        &self,
+        call: &Call,
+        entry: &Entry,
+        arguments: Value,
+        plan: impl Fn(Value) -> Result<Planning>,
+        outcome: &mut Outcome,
+    ) -> Result<Reply> {
         let changes = entry.tool.effect != Effect::Reads;
-        let plan = || before_acting(call, async { entry.tool.plan(call.clone(), arguments.clone())?.await });
+        let plan = || before_acting(call, async { plan(arguments.clone())?.await });
 
         if changes && self.policy.is_dry_run(&call.caller) {
             let Plan { summary, .. } = plan().await?;

@@ -7,7 +7,9 @@ mod gate;
 mod instructions;
 mod limits;
 mod policy;
+mod prompts;
 mod reference;
+mod resources;
 mod schema;
 mod server;
 

@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 /// Other spellings of an enum's values, as `#[schemars(extend("x-aliases" = {"W": "WARNING"}))]`. Clients never see it.
 pub const ALIASES: &str = "x-aliases";
 
+/// Marks text that holds JSON, and so may arrive as an object too: Gemini refuses an object with no listed properties.
+pub const JSON_TEXT: &str = "x-json";
+
 pub fn flat(describe: fn(&mut SchemaGenerator) -> Schema) -> JsonObject {
     let mut generator =
         SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).into_generator();
@@ -20,7 +23,7 @@ pub fn flat(describe: fn(&mut SchemaGenerator) -> Schema) -> JsonObject {
 
 pub fn published(schema: &JsonObject) -> JsonObject {
     let mut schema = schema.clone();
-    visit(&mut schema, |schema| drop(schema.shift_remove(ALIASES)));
+    visit(&mut schema, |schema| schema.retain(|key, _| key != ALIASES && key != JSON_TEXT));
     schema
 }
 

@@ -5,16 +5,20 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
+    Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse,
+    ReadResourceResult, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::Gate;
 use super::instructions::instructions;
+use super::{Gate, prompts, resources};
+use crate::error::Error;
 use crate::tools::{Call, Caller, Content, Reply};
 
+type Page = Option<PaginatedRequestParams>;
 type Context = RequestContext<RoleServer>;
 
 #[derive(Clone)]
@@ -24,6 +28,10 @@ pub struct Server {
 }
 
 impl Server {
+    fn permits(&self, tool: &str) -> bool {
+        self.gate.catalogue.named(tool).is_some_and(|entry| self.gate.policy.permits(&self.caller, entry))
+    }
+
     fn begin(&self, context: Context) -> Call {
         let (token, peer) = (context.meta.get_progress_token(), context.peer);
         let progress = Arc::new(move |done: u64, total: u64| {
@@ -38,28 +46,53 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
             .with_instructions(instructions(&self.gate, &self.caller))
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult, ErrorData> {
         let permitted =
             self.gate.catalogue.entries().iter().filter(|entry| self.gate.policy.permits(&self.caller, entry));
         Ok(ListToolsResult::with_all_items(permitted.map(|entry| entry.listing().clone()).collect()))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
-        let entry = self
-            .gate
-            .catalogue
-            .find(&request.name)
-            .map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        let entry = self.gate.catalogue.find(&request.name).map_err(invalid)?;
         let arguments = request.arguments.unwrap_or_default().into();
         let Reply { content, failed } = self.gate.call(&self.begin(context), entry, arguments).await;
         let content = content.into_iter().map(content_block).collect();
         Ok(if failed { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }
+
+    async fn list_resources(&self, _: Page, _: Context) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(resources::list(|tool| self.permits(tool))))
+    }
+
+    async fn list_resource_templates(&self, _: Page, _: Context) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult::with_all_items(resources::templates(|tool| self.permits(tool))))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        Ok(ReadResourceResult::new(resources::read(&self.begin(context), &request.uri).await?).into())
+    }
+
+    async fn list_prompts(&self, _: Page, _: Context) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::list()))
+    }
+
+    async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Result<GetPromptResponse, ErrorData> {
+        let is_off = |word: &str| self.gate.catalogue.named(word).is_some() && !self.permits(word);
+        prompts::get(&request.name, request.arguments.unwrap_or_default(), is_off).map(Into::into).map_err(invalid)
+    }
+}
+
+fn invalid(error: Error) -> ErrorData {
+    ErrorData::invalid_params(error.to_string(), None)
 }
 
 fn content_block(content: Content) -> ContentBlock {

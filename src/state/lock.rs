@@ -16,9 +16,11 @@ const FILE: &str = "daemon.lock";
 pub struct DaemonLock(File);
 
 /// What the holder says of itself.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Holder {
     pub pid: u32,
+    /// Of its certificate, with `--tls`.
+    pub fingerprint: Option<String>,
     /// `None` when it serves only stdio clients and `call`.
     pub url: Option<String>,
     /// The Unix socket by which this user's other processes reach it.
@@ -35,8 +37,8 @@ impl DaemonLock {
         }
     }
 
-    pub fn announce(&mut self, url: Option<String>, socket: String) -> Result<()> {
-        let holder = serde_json::to_vec(&Holder { pid: std::process::id(), url, socket }).because(FILE)?;
+    pub fn announce(&mut self, holder: &Holder) -> Result<()> {
+        let holder = serde_json::to_vec(holder).because(FILE)?;
         self.0.set_len(0).and_then(|()| self.0.write_all(&holder)).because(format_args!("Cannot write {FILE}"))
     }
 }

@@ -16,4 +16,4 @@ pub mod tokens;
 
 pub use home::Home;
 pub use options::{Mode, Online, Options, Privilege, Restrictions, Secret};
-pub use paths::Paths;
+pub use paths::{Paths, with_home};

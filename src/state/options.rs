@@ -177,10 +177,6 @@ fn trimmed(text: &str) -> Result<String, String> {
     Ok(text.trim().to_owned())
 }
 
-/// No shell expands `~` in a config file.
-fn path(text: &str) -> Result<PathBuf, String> {
-    match PathBuf::from(text).strip_prefix("~") {
-        Ok(rest) => Ok(std::env::home_dir().ok_or("HOME is not set")?.join(rest)),
-        Err(_) => std::path::absolute(text).map_err(|error| error.to_string()),
-    }
+fn path(text: &str) -> std::io::Result<PathBuf> {
+    std::path::absolute(super::with_home(text))
 }

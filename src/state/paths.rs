@@ -36,3 +36,12 @@ impl Paths {
         self.system_bin.join("getprop").exists()
     }
 }
+
+/// Expands a leading `~`, which no shell has done in a config file or a tool's argument.
+pub fn with_home(written: &str) -> PathBuf {
+    let path = PathBuf::from(written);
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path,
+    }
+}

@@ -7,6 +7,18 @@ use ring::rand::{SystemRandom, generate};
 use rustls::crypto::CryptoProvider;
 use subtle::ConstantTimeEq;
 
+use crate::error::{Result, bail};
+
+pub const TOKEN_VARIABLE: &str = "ANDROID_MCPD_TOKEN";
+
+pub fn token_from_environment() -> Result<Option<String>> {
+    let token = std::env::var_os(TOKEN_VARIABLE).unwrap_or_default().to_string_lossy().trim().to_owned();
+    if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        bail!("{TOKEN_VARIABLE} must be ASCII with no spaces, since it travels in a header.");
+    }
+    Ok(Some(token).filter(|token| !token.is_empty()))
+}
+
 pub fn random_bytes() -> [u8; 32] {
     generate(&SystemRandom::new()).expect("the system gives random bytes").expose()
 }

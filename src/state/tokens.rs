@@ -4,14 +4,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Home;
-use super::secrets::{has_hash, random_bytes, sha256_hex};
+use super::secrets::{TOKEN_VARIABLE, has_hash, random_bytes, sha256_hex, token_from_environment};
 use crate::error::{Result, bail};
 use crate::text::quoted;
 
 const FILE: &str = "tokens.json";
 const VERSION: u32 = 1;
 pub const OWNER: &str = "owner";
-pub const OWNER_VARIABLE: &str = "ANDROID_MCPD_TOKEN";
 
 /// What a token allows.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,12 +68,7 @@ pub struct Tokens {
 impl Tokens {
     /// Makes the owner's token on first use.
     pub fn open(home: &Home) -> Result<Self> {
-        let owner_override =
-            std::env::var(OWNER_VARIABLE).ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
-        if owner_override.as_ref().is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
-            bail!("{OWNER_VARIABLE} must be ASCII with no spaces, since it travels in a header.");
-        }
-        let tokens = Self { home: home.clone(), owner_override };
+        let tokens = Self { home: home.clone(), owner_override: token_from_environment()? };
         if tokens.read()?.is_none() {
             tokens.change(|_| Ok(()))?;
         }
@@ -128,7 +122,7 @@ impl Tokens {
             stored.issued.retain(|issued| issued.grant.name != name);
             match name.as_str() {
                 OWNER if self.owner_override.is_some() => {
-                    bail!("{OWNER_VARIABLE} sets the owner's token. Change it there.")
+                    bail!("{TOKEN_VARIABLE} sets the owner's token. Change it there.")
                 }
                 OWNER => stored.owner = new_token(),
                 _ if stored.issued.len() == before => {

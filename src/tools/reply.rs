@@ -1,5 +1,7 @@
 //! What a tool answers.
 
+use crate::screen::frame::Picture;
+
 /// Text past this many bytes is cut. A tool that can page should stop short of it, and say how to get the rest.
 pub const TEXT_LIMIT: usize = 32_000;
 /// The most bytes of pictures and sound in a reply. In Base64 and beside the text, that stays under 900 KB.
@@ -17,6 +19,12 @@ pub enum Content {
     Text(String),
     Image { bytes: Vec<u8>, mime_type: &'static str },
     Audio { bytes: Vec<u8>, mime_type: &'static str },
+}
+
+impl From<Picture> for Content {
+    fn from(Picture { bytes, mime_type, .. }: Picture) -> Self {
+        Self::Image { bytes, mime_type }
+    }
 }
 
 impl Reply {

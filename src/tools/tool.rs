@@ -34,7 +34,7 @@ pub enum Turn {
     Asks,
 }
 
-type Planning = BoxFuture<'static, Result<Plan>>;
+pub type Planning = BoxFuture<'static, Result<Plan>>;
 
 pub struct Tool {
     pub name: &'static str,

@@ -1,1 +1,89 @@
-//! lifecycle.
+//! Starting and stopping.
+
+use rustix::process::Signal;
+use serde_json::json;
+use simulated_phone::{Answer, End};
+
+use crate::support::{Rig, Running, assert_has, eventually, is_alive};
+
+#[test]
+fn it_says_how_to_reach_it_and_what_rights_it_has() {
+    let daemon = Rig::shell().serve(&[]);
+    assert_has(&daemon.process.line_with("Token:"), "android-mcpd token show");
+    assert_has(&daemon.process.line_with("Laptop:"), &format!("adb forward tcp:18000 tcp:{}", daemon.port()));
+    assert_has(&daemon.process.line_with("Rights:"), "shell");
+}
+
+#[test]
+fn off_android_it_says_what_to_run_instead() {
+    let rig = Rig::laptop();
+    for arguments in [&["--port", "0"], &["--mode", "stdio"]] {
+        let message = rig.run(arguments).err();
+        assert_has(&message, "not Android");
+        assert_has(&message, "android-mcpd connect");
+    }
+}
+
+#[test]
+fn sigterm_ends_it_cleanly_and_its_children_with_it() {
+    let daemon = Rig::shell().serve(&[]);
+    let phone = daemon.phone.clone();
+    phone.answer("dumpsys power", Answer::only(End::Hang));
+    let rig = daemon.rig.clone();
+    let mut caller = Running::start(&mut rig.command(&["call", "get_dumpsys", "service=power"]));
+    let dumpsys = || phone.commands().into_iter().find(|command| command.argv[0] == "dumpsys");
+    eventually("dumpsys starts", || dumpsys().is_some());
+    assert!(daemon.stop(Signal::TERM).success());
+    eventually("dumpsys dies", || !is_alive(dumpsys().unwrap().pid));
+    assert!(!caller.wait().success());
+}
+
+#[test]
+fn a_second_daemon_says_who_holds_the_phone_or_the_port() {
+    let daemon = Rig::shell().serve(&[]);
+    let port = daemon.port().to_string();
+    assert_has(
+        &daemon.rig.run(&["--port", &port]).err(),
+        &format!("process {}, at {}", daemon.process.id(), daemon.url),
+    );
+    assert_has(&Rig::shell().run(&["--port", &port]).err(), &format!("holds 127.0.0.1:{port}"));
+    assert_has(&daemon.ok("get_properties", json!({})), "ro.product.model");
+}
+
+#[test]
+fn no_kill_loses_a_token() {
+    let rig = Rig::shell();
+    let (owner, guest) = (rig.run(&["token", "show"]).ok(), rig.run(&["token", "add", "guest"]).ok());
+    let mut random = fastrand::Rng::with_seed(8);
+    for round in 0..40 {
+        let mut writer = Running::start(&mut rig.command(&["token", "add", &format!("guest{round}")]));
+        // Not a wait: it moves the moment of the kill.
+        std::thread::sleep(std::time::Duration::from_micros(random.u64(..12_000)));
+        writer.signal(Signal::KILL);
+    }
+    let daemon = rig.serve(&[]);
+    assert_eq!(daemon.token, owner);
+    assert!(!daemon.with_token(&guest).tool_names().is_empty());
+}
+
+#[test]
+fn a_write_that_fails_loses_no_token() {
+    let rig = Rig::shell();
+    rig.run(&["token", "add", "guest"]).ok();
+    let before = std::fs::read(rig.state_file("tokens.json")).unwrap();
+    let add = rig.command(&[]);
+    let mut full_disk = std::process::Command::new("sh");
+    full_disk.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" token add other"]).arg(add.get_program());
+    full_disk.env_clear().envs(add.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    assert_has(&crate::support::finish(&mut full_disk, "").err(), "Cannot write");
+    assert_eq!(std::fs::read(rig.state_file("tokens.json")).unwrap(), before);
+}
+
+#[test]
+fn a_damaged_token_file_is_named_and_left_alone() {
+    let rig = Rig::shell();
+    rig.run(&["token", "show"]).ok();
+    std::fs::write(rig.state_file("tokens.json"), "{\"version\":").unwrap();
+    assert_has(&rig.run(&["--port", "0"]).err(), "tokens.json is damaged");
+    assert_eq!(std::fs::read_to_string(rig.state_file("tokens.json")).unwrap(), "{\"version\":");
+}

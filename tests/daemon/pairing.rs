@@ -1,1 +1,99 @@
-//! pairing.
+//! Pairing codes and limited tokens.
+
+use serde_json::{Value, json};
+
+use crate::support::{Daemon, Response, Rig, assert_has, assert_lacks};
+
+fn redeem(daemon: &Daemon, body: Value) -> Response {
+    daemon.http("POST", "/pair", &[("content-type", "application/json")], body.to_string().as_bytes())
+}
+
+fn token_for(daemon: &Daemon, body: Value) -> String {
+    let response = redeem(daemon, body);
+    assert_eq!(response.status, 200, "{}", response.body);
+    serde_json::from_str::<Value>(&response.body).unwrap()["token"].as_str().unwrap().into()
+}
+
+fn is_admitted(daemon: &Daemon) -> bool {
+    daemon.post("/mcp", &json!({ "jsonrpc": "2.0", "id": 1, "method": "ping" })).status == 200
+}
+
+/// Moves every expiry in a state file into the past.
+fn expire(daemon: &Daemon, name: &str) {
+    let path = daemon.rig.state_file(name);
+    let text = std::fs::read_to_string(&path).unwrap();
+    std::fs::write(path, text.replace("\"expires\": ", "\"expires\": -")).unwrap();
+}
+
+#[test]
+fn a_code_gives_the_owners_token_once_however_it_is_typed() {
+    let daemon = Rig::shell().serve(&[]);
+    let code = daemon.rig.pairing_code(&[]);
+    let typed = format!(" {} ", code.to_lowercase().replace('-', " ").replace('0', "O").replace('1', "l"));
+    assert_eq!(token_for(&daemon, json!({ "code": typed })), daemon.token);
+    assert_eq!(redeem(&daemon, json!({ "code": code })).status, 401);
+}
+
+#[test]
+fn a_code_dies_of_age_or_of_wrong_tries_and_a_new_one_works() {
+    let daemon = Rig::shell().serve(&[]);
+    let code = daemon.rig.pairing_code(&[]);
+    expire(&daemon, "pairing.json");
+    assert_eq!(redeem(&daemon, json!({ "code": code })).status, 401);
+
+    let code = daemon.rig.pairing_code(&[]);
+    let statuses: Vec<_> = (0..10).map(|_| redeem(&daemon, json!({ "code": "AAAA-AAAA" })).status).collect();
+    assert_eq!(statuses, [&[401; 9][..], &[429]].concat());
+    assert_ne!(redeem(&daemon, json!({ "code": code })).status, 200);
+    assert_eq!(token_for(&daemon, json!({ "code": daemon.rig.pairing_code(&[]) })), daemon.token);
+}
+
+#[test]
+fn a_named_code_gives_a_limited_token() {
+    let daemon = Rig::shell().serve(&["--enable", "shell"]);
+    let guest =
+        daemon.with_token(&token_for(&daemon, json!({ "code": daemon.rig.pairing_code(&["Guest", "device,files"]) })));
+    assert_eq!(guest.tool_names(), ["get_device_info", "get_properties", "get_dumpsys"]);
+    assert_has(&guest.err("run_shell", json!({ "command": "id" })), "This token may not use run_shell");
+    assert_has(&daemon.rig.run(&["pair", "guest"]).err(), "exists");
+}
+
+#[test]
+fn tokens_are_added_listed_and_revoked_at_once() {
+    let daemon = Rig::shell().serve(&["--enable", "shell"]);
+    let guest = daemon.with_token(&daemon.rig.run(&["token", "add", "guest"]).ok());
+    assert!(guest.tool_names().contains(&"tap_screen".into()) && !guest.tool_names().contains(&"run_shell".into()));
+    assert_eq!(
+        daemon.rig.run(&["token", "list"]).ok(),
+        "owner\tall that is switched on\nguest\tdevice, screen, input, apps, logs"
+    );
+    assert_lacks(&std::fs::read_to_string(daemon.rig.state_file("tokens.json")).unwrap(), &guest.token);
+
+    daemon.rig.run(&["token", "revoke", "GUEST"]).ok();
+    assert!(!is_admitted(&guest) && is_admitted(&daemon));
+    daemon.rig.run(&["token", "revoke", "owner"]).ok();
+    assert!(!is_admitted(&daemon) && is_admitted(&daemon.with_token(&daemon.rig.run(&["token", "show"]).ok())));
+}
+
+#[test]
+fn bad_names_are_refused() {
+    let rig = Rig::shell();
+    for (arguments, cause) in [
+        (&["add", "Owner"][..], "owner's own"),
+        (&["add", "a\nb"], "cannot name a token"),
+        (&["add", "guest", "scren"], "Did you mean screen?"),
+        (&["revoke", "nobody"], "No token is named"),
+    ] {
+        assert_has(&rig.run(&[&["token"], arguments].concat()).err(), cause);
+    }
+}
+
+#[test]
+fn the_consoles_token_is_its_own_and_expires() {
+    let daemon = Rig::shell().serve(&[]);
+    let console =
+        daemon.with_token(&token_for(&daemon, json!({ "code": daemon.rig.pairing_code(&[]), "console": true })));
+    assert!(console.token != daemon.token && is_admitted(&console));
+    expire(&daemon, "tokens.json");
+    assert!(!is_admitted(&console) && is_admitted(&daemon));
+}

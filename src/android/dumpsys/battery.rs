@@ -8,7 +8,7 @@ pub struct Battery {
     pub percent: u32,
     pub status: Option<&'static str>,
     pub plugged: Option<&'static str>,
-    pub celsius: Option<f32>,
+    pub celsius: Option<f64>,
 }
 
 /// `None` on a device that has no battery.
@@ -37,6 +37,6 @@ fn parse(dump: &str) -> Result<Option<Battery>> {
             _ => None,
         }),
         plugged: sources.into_iter().find(|(key, _)| value(key) == Some("true")).map(|(_, source)| source),
-        celsius: number("temperature").map(|tenths| tenths as f32 / 10.0),
+        celsius: number("temperature").map(|tenths| f64::from(tenths) / 10.0),
     }))
 }

@@ -39,3 +39,7 @@ pub fn assert_has(text: &str, part: &str) {
 pub fn assert_lacks(text: &str, part: &str) {
     assert!(!text.contains(part), "{part:?} is in:\n{text}");
 }
+
+pub fn is_alive(pid: u32) -> bool {
+    rustix::process::Pid::from_raw(pid as i32).is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok())
+}

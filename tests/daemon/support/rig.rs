@@ -48,6 +48,11 @@ impl Rig {
         Self::new(Uid::App)
     }
 
+    /// The binary will run on a machine that is not a phone.
+    pub fn laptop() -> Self {
+        Self::shell().with_env("ANDROID_ROOT", "/no/android/here")
+    }
+
     pub fn new(uid: Uid) -> Self {
         let folder = Arc::new(TempDir::new().unwrap());
         let phone = Phone::create(&folder.path().join("phone"), &SIMULATOR);
@@ -90,6 +95,11 @@ impl Rig {
 
     pub fn run(&self, args: &[&str]) -> Finished {
         finish(&mut self.command(args), "")
+    }
+
+    pub fn pairing_code(&self, args: &[&str]) -> String {
+        let printed = self.run(&[&["pair"], args].concat()).ok();
+        printed.lines().next().unwrap().rsplit(' ').next().unwrap().into()
     }
 
     /// Serves HTTP on a free port.

@@ -1,0 +1,222 @@
+//! Reaches a phone from another machine: through adb, or over a LAN.
+
+mod adb;
+mod address;
+mod forward;
+mod push;
+mod route;
+mod saved;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use futures_util::future::BoxFuture;
+use hyper::{Request, StatusCode};
+use serde::Deserialize;
+use serde_json::json;
+
+use self::adb::Device;
+use self::address::Address;
+use self::route::Route;
+use self::saved::Saved;
+use super::worker::{Occasion, ensure_rights};
+use super::{Connection, Dial, Link, successful_body, whole};
+use crate::error::{Because, Kind, Result, bail};
+use crate::state::Home;
+use crate::state::secrets::token_from_environment;
+
+const DEFAULT_PHONE_PORT: u16 = 8000;
+
+/// Which phone.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Target {
+    /// The device, as `adb devices` names it, when there are several
+    #[arg(long, short)]
+    pub serial: Option<String>,
+    /// The daemon's address on the LAN, in place of adb
+    #[arg(long, conflicts_with = "serial")]
+    pub url: Option<String>,
+}
+
+/// What overrides the choices kept from the last time.
+#[derive(Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Choices {
+    /// The daemon's port on the phone [default: 8000]
+    #[arg(long, conflicts_with = "url")]
+    pub port: Option<u16>,
+    /// The port on this machine [default: the first free one from 18000]
+    #[arg(long, value_name = "PORT", conflicts_with = "url")]
+    pub local_port: Option<u16>,
+    /// The certificate's SHA-256, as the daemon prints it [default: the first one seen]
+    #[arg(long, value_name = "SHA256")]
+    pub fingerprint: Option<String>,
+}
+
+/// A phone, and what this machine knows of it.
+pub struct Remote {
+    home: Home,
+    saved: Saved,
+    route: Route,
+}
+
+impl Remote {
+    pub async fn find(target: &Target, choices: &Choices, home: &Home) -> Result<Self> {
+        let (saved, address, device) = match &target.url {
+            Some(url) => {
+                let address = Address::parse(url)?;
+                (Saved::load(home, &address.url())?, address, None)
+            }
+            None => {
+                let device = Device::pick(target.serial.as_deref()).await?;
+                let mut saved = Saved::load(home, &device.serial)?;
+                let phone_port =
+                    *saved.phone_port.insert(choices.port.or(saved.phone_port).unwrap_or(DEFAULT_PHONE_PORT));
+                let local_port = match choices.local_port {
+                    Some(port) => port,
+                    None => {
+                        forward::free_port(&device, phone_port, saved.local_port, &Saved::local_ports(home)?).await?
+                    }
+                };
+                saved.local_port = Some(local_port);
+                let address = Address::loopback(local_port, saved.fingerprint.is_some());
+                (saved, address, Some((device, phone_port)))
+            }
+        };
+        let given = choices.fingerprint.as_ref().map(|written| written.replace([':', ' '], "").to_lowercase());
+        let pin = Arc::new(given.or(saved.fingerprint.clone()).map(OnceLock::from).unwrap_or_default());
+        let token = token_from_environment()?.or(saved.token.clone());
+        Ok(Self { home: home.clone(), route: Route { address, device, pin, token }, saved })
+    }
+
+    pub fn url(&self) -> String {
+        self.route.address.url()
+    }
+
+    /// The arguments by which `connect` finds this phone again.
+    pub fn target_arguments(&self) -> [String; 2] {
+        [if self.route.device.is_some() { "--serial" } else { "--url" }.into(), self.saved.id.clone()]
+    }
+
+    pub fn fingerprint(&self) -> Option<&str> {
+        self.route.pin.get().filter(|_| self.route.address.tls).map(String::as_str)
+    }
+
+    pub fn token(&self) -> Option<&str> {
+        self.route.token.as_deref()
+    }
+
+    pub async fn adb_path(&self) -> Option<String> {
+        self.route.device.as_ref()?;
+        adb::installed_at().await
+    }
+
+    /// Makes sure that a daemon answers, and learns its certificate if it has one.
+    pub async fn greet(&mut self) -> Result<()> {
+        if self.route.device.is_some() {
+            // Only the daemon knows whether it runs with --tls, and adb has vouched for the listener.
+            self.route.address.tls = false;
+            if self.health().await.is_ok() {
+                return Ok(());
+            }
+            self.route.address.tls = true;
+            self.route.pin = Arc::default();
+        }
+        self.health().await
+    }
+
+    async fn health(&self) -> Result<()> {
+        let request = Request::get("/healthz").body(whole("")).because("/healthz")?;
+        match tokio::time::timeout(route::CONNECT_WAIT * 3, self.anonymous().send(request)).await {
+            Ok(Ok(response)) => successful_body(response).await.map(drop),
+            Ok(Err(error)) if error.kind() != Kind::OutcomeUnknown => Err(error),
+            _ => bail!("No android-mcpd answers at {}. If it runs with --tls, use https://.", self.url()),
+        }
+    }
+
+    /// Whether the daemon takes the token that this machine holds.
+    pub async fn is_paired(&self) -> Result<bool> {
+        if self.token().is_none() {
+            return Ok(false);
+        }
+        let status = self.link().send(Request::get("/mcp").body(whole("")).because("/mcp")?).await?.status();
+        Ok(![StatusCode::UNAUTHORIZED, StatusCode::TOO_MANY_REQUESTS].contains(&status))
+    }
+
+    pub async fn pair(&mut self, code: &str) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Paired {
+            token: String,
+            owner: bool,
+        }
+        let Paired { token, owner } = self.anonymous().post("/pair", &json!({ "code": code })).await?;
+        self.keep(token, owner)
+    }
+
+    /// Runs `binary` on the phone as the shell user, in place of one pushed before.
+    pub async fn push(&mut self, binary: &Path, options: &[String]) -> Result<()> {
+        let Some((device, port)) = &self.route.device else { bail!("--push needs adb, not --url.") };
+        let token = push::start(device, binary, *port, options).await?;
+        self.keep(token, true)
+    }
+
+    fn keep(&mut self, token: String, is_owner: bool) -> Result<()> {
+        self.saved.is_limited = !is_owner;
+        self.route.token = Some(token.clone());
+        self.saved.token = Some(token);
+        self.save()
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        self.saved.fingerprint = self.fingerprint().map(str::to_owned);
+        self.saved.store(&self.home)
+    }
+
+    /// Over adb and for the owner, starts the worker if the daemon lacks shell rights, and says what it has then.
+    pub async fn give_rights(&self, occasion: Occasion) -> Result<Option<String>> {
+        let Some((device, _)) = self.route.device.as_ref().filter(|_| !self.saved.is_limited) else { return Ok(None) };
+        let adb_shell = async |script: String, input: Vec<u8>| device.shell(&script, &input).await;
+        ensure_rights(&self.link(), occasion, adb_shell).await.map(Some)
+    }
+
+    fn link(&self) -> Link {
+        Link::new(Arc::new(self.route.clone()))
+    }
+
+    fn anonymous(&self) -> Link {
+        Link::new(Arc::new(Route { token: None, ..self.route.clone() }))
+    }
+}
+
+/// A link to a phone that is paired already. A replug ends the connections, the forward and the worker together, so
+/// each new connection finds the phone again and brings all three back.
+pub fn link(target: Target, choices: Choices, home: Home) -> Link {
+    Link::new(Arc::new(Restoring { target, choices, home }))
+}
+
+struct Restoring {
+    target: Target,
+    choices: Choices,
+    home: Home,
+}
+
+impl Dial for Restoring {
+    fn dial(&self) -> BoxFuture<'_, Result<Connection>> {
+        Box::pin(async {
+            let remote = Remote::find(&self.target, &self.choices, &self.home).await?;
+            if remote.token().is_none() || (remote.route.address.tls && remote.fingerprint().is_none()) {
+                let target = remote.target_arguments().join(" ");
+                bail!("This machine is not paired with that phone. Run `android-mcpd connect {target}` in a terminal.");
+            }
+            if let Err(error) = remote.give_rights(Occasion::Replug).await {
+                tracing::debug!("The worker was not restored: {error}");
+            }
+            remote.route.dial().await
+        })
+    }
+
+    fn is_remote(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,46 @@
+//! What the laptop keeps of each phone: a file each, so that two `connect`s never write the same one.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::state::Home;
+use crate::state::secrets::sha256_hex;
+
+const PREFIX: &str = "phone-";
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Saved {
+    /// Its serial, or its URL.
+    pub id: String,
+    pub token: Option<String>,
+    pub is_limited: bool,
+    pub fingerprint: Option<String>,
+    pub local_port: Option<u16>,
+    pub phone_port: Option<u16>,
+}
+
+impl Saved {
+    pub fn load(home: &Home, id: &str) -> Result<Self> {
+        Ok(home.read_json(&file_name(id))?.unwrap_or_else(|| Self { id: id.into(), ..Self::default() }))
+    }
+
+    pub fn store(&self, home: &Home) -> Result<()> {
+        home.write_json(&file_name(&self.id), self)
+    }
+
+    /// The ports that phones have been given here. Clients' configurations name them, so they stay theirs.
+    pub fn local_ports(home: &Home) -> Result<Vec<u16>> {
+        let names = std::fs::read_dir(home.folder())
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|entry| entry.file_name().into_string().ok());
+        let all: Result<Vec<Option<Self>>> =
+            names.filter(|name| name.starts_with(PREFIX)).map(|name| home.read_json(&name)).collect();
+        Ok(all?.into_iter().filter_map(|saved| saved?.local_port).collect())
+    }
+}
+
+fn file_name(id: &str) -> String {
+    format!("{PREFIX}{}.json", &sha256_hex(id)[..16])
+}
