@@ -1,0 +1,98 @@
+//! Time and memory to parse a dump and write its outline, at three sizes: `cargo bench --bench tree`.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::hint::black_box;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
+
+use android_mcpd::screen::{Options, Rect, Screen, Tree};
+
+static LIVE: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
+
+struct Counting;
+
+// SAFETY: every call goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        PEAK.fetch_max(LIVE.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        LIVE.fetch_sub(layout.size(), Relaxed);
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// A start tag with every attribute that uiautomator writes.
+fn node(class: &str, id: &str, text: &str, bounds: Rect) -> String {
+    let (scrolls, toggles) = (class == "GridView", class == "Switch");
+    let clicks = toggles || class == "LinearLayout";
+    format!(
+        "<node index=\"0\" text=\"{text}\" resource-id=\"com.example:id/{id}\" class=\"android.widget.{class}\" \
+         package=\"com.example\" content-desc=\"\" checkable=\"{toggles}\" checked=\"false\" clickable=\"{clicks}\" \
+         enabled=\"true\" focusable=\"{clicks}\" focused=\"false\" scrollable=\"{scrolls}\" long-clickable=\"false\" \
+         password=\"false\" selected=\"false\" bounds=\"{bounds}\">"
+    )
+}
+
+/// A grid of cells of five nodes each, all of them on the screen, so that none is skipped.
+fn dump(nodes: i32) -> String {
+    let cells = nodes / 5;
+    let columns = cells.isqrt() / 2;
+    let (width, height) = (1080 / columns, 2400 / (cells / columns + 1));
+    let mut xml = format!("<hierarchy rotation=\"0\">{}", node("GridView", "grid", "", Rect::new(0, 0, 1080, 2400)));
+    for cell in 0..cells {
+        let (left, top) = (cell % columns * width, cell / columns * height);
+        let part = |from, to| Rect::new(left + width * from / 4, top, left + width * to / 4, top + height);
+        xml += &node("LinearLayout", "row", "", part(0, 4));
+        for leaf in [
+            node("ImageView", "icon", "", part(0, 1)),
+            node("TextView", "title", &format!("Setting {cell}"), part(1, 2)),
+            node("TextView", "summary", "What it does &amp; why", part(2, 3)),
+            node("Switch", "toggle", "", part(3, 4)),
+        ] {
+            xml += &leaf.replace('>', " />");
+        }
+        xml += "</node>";
+    }
+    xml + "</node></hierarchy>"
+}
+
+fn main() {
+    println!("| Nodes | Dump, KiB | Parse, ms | Parse and outline, ms | µs a node | Peak heap, KiB | Bytes a node |");
+    println!("| --- | --- | --- | --- | --- | --- | --- |");
+    for nodes in [300, 3_000, 30_000] {
+        let dump = dump(nodes);
+        let (mut parses, mut totals) = (Vec::new(), Vec::new());
+        let mut peak = 0;
+        for _ in 0..(300_000 / nodes).max(15) {
+            let before = LIVE.load(Relaxed);
+            PEAK.store(before, Relaxed);
+            let began = Instant::now();
+            let tree = Tree::parse(black_box(dump.as_bytes())).expect("a well-formed dump");
+            let parsed = began.elapsed();
+            let lines = Screen::new(tree, None).render(&Options::default()).lines().count();
+            let total = began.elapsed();
+            peak = PEAK.load(Relaxed) - before;
+            assert_eq!(lines, 2 + 2 * nodes as usize / 5, "each cell and each switch has a line");
+            parses.push(parsed);
+            totals.push(total);
+        }
+        let [parse, total] = [parses, totals].map(|mut times| {
+            times.sort_unstable();
+            times[times.len() / 2].as_secs_f64() * 1000.0
+        });
+        println!(
+            "| {nodes} | {} | {parse:.2} | {total:.2} | {:.2} | {} | {} |",
+            dump.len() / 1024,
+            total * 1000.0 / f64::from(nodes),
+            peak / 1024,
+            peak / nodes as usize,
+        );
+    }
+}
