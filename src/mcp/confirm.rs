@@ -1,11 +1,55 @@
 //! Asks the owner, on the phone, whether a call may go ahead.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 use crate::error::{Result, bail};
+use crate::termux::dialog::{self, Question};
+use crate::text::{quoted, shorten, size};
 use crate::tools::Call;
 
+/// The most that is shown of one argument. The whole request must stay under termux-api's 64 KiB.
+const LINE_LIMIT: usize = 5000;
+
 /// `Ok` only if the owner said yes. The gate holds all input meanwhile.
-pub async fn ask(_call: &Call, tool: &str, _summary: &str, _arguments: &Value) -> Result<()> {
-    bail!("{tool} needs the owner's approval, which could not be asked for. Nothing was done.")
+pub async fn ask(call: &Call, tool: &str, summary: &str, arguments: &Value) -> Result<()> {
+    let (title, text) = (format!("Allow {tool}?"), describe(&call.caller.name, summary, arguments));
+    let patience = Duration::from_secs(call.phone.options.confirm_seconds);
+    match dialog::ask(call.exec(), Question::YesOrNo { title: &title, text: &text }, patience, call.deadline).await {
+        Ok(Some(answer)) if answer == "yes" => Ok(()),
+        Ok(_) => bail!("The owner refused {tool}, so nothing was done. Do not try it again unless they ask."),
+        Err(error) => bail!("Nothing was done, since {tool} needs the owner's approval on the phone. {error}"),
+    }
+}
+
+fn describe(who: &str, summary: &str, arguments: &Value) -> String {
+    let argument = |(name, value): (&String, &Value)| {
+        format!("{name}: {}", value.as_str().map_or_else(|| value.to_string(), quoted))
+    };
+    let lines: Vec<String> = std::iter::once(format!("The agent with the token {} would {summary}.", quoted(who)))
+        .chain(arguments.as_object().into_iter().flatten().map(argument))
+        .map(|line| without_reordering(&line))
+        .collect();
+    let shown: Vec<&str> = lines.iter().map(|line| shorten(line, LINE_LIMIT)).collect();
+    // First, where padding cannot push it out of sight.
+    let warning = match lines.iter().map(|line| line.len().saturating_sub(LINE_LIMIT)).max() {
+        None | Some(0) => String::new(),
+        Some(hidden) => {
+            format!("WARNING: this is too long to show. At least {} of it is left out.\n\n", size(hidden as u64))
+        }
+    };
+    warning + &shown.join("\n\n")
+}
+
+/// Spells out the characters that would make the screen show a number or a command in another order.
+fn without_reordering(line: &str) -> String {
+    let mut plain = String::with_capacity(line.len());
+    for character in line.chars() {
+        match character {
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => plain.extend(character.escape_unicode()),
+            _ => plain.push(character),
+        }
+    }
+    plain
 }

@@ -19,7 +19,7 @@ pub async fn get(exec: &Exec) -> Result<Option<String>> {
 }
 
 pub async fn set(exec: &Exec, text: &str) -> Result<Written> {
-    Request::new("Clipboard").text("api_version", "2").flag("set", true).body(text).send(exec).await?.check()?;
+    Request::new("Clipboard").text("api_version", "2").flag("set", true).body(text).hand_over(exec).await?;
     match get(exec).await {
         Ok(Some(found)) if found == text => Ok(Written::Confirmed),
         Ok(Some(_)) => bail!("The clipboard holds other text after the write. Check that Termux:API may write it."),

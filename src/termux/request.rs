@@ -7,11 +7,13 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 
-use crate::error::{Error, Kind, Result, bail};
+use crate::error::{Because, Error, Kind, Result, bail};
 use crate::exec::{Command, Exec, android_user};
 use crate::text::{quoted, shorten};
 
 const DEADLINE: Duration = Duration::from_secs(10);
+const LONG_DEADLINE: Duration = Duration::from_secs(40);
+const ANSWER_LIMIT: usize = 64 << 20;
 /// How long a call may take before Android is asked whether the app exists at all.
 const SUSPICION: Duration = Duration::from_secs(1);
 const SLOT_WAIT: Duration = Duration::from_secs(15);
@@ -45,6 +47,14 @@ impl Request {
         self.with(["--es", name, &format!("{}{padding}", value.replace('\0', " "))])
     }
 
+    pub fn number(self, name: &str, value: impl ToString) -> Self {
+        self.with(["--ei", name, &value.to_string()])
+    }
+
+    pub fn action(self, action: &str) -> Self {
+        self.with(["-a", action])
+    }
+
     pub fn flag(self, name: &str, value: bool) -> Self {
         self.with(["--ez", name, &value.to_string()])
     }
@@ -63,10 +73,21 @@ impl Request {
         Self { deadline, ..self }
     }
 
+    /// For a whole table, which the app takes long to walk.
+    pub fn long(self) -> Self {
+        self.deadline(LONG_DEADLINE)
+    }
+
+    /// The next step to name if the app never answers.
+    pub fn if_silent(self, silence: &'static str) -> Self {
+        Self { silence, ..self }
+    }
+
     /// After an error of [`Kind::TimedOut`] the app may still act. After any other it does not.
     pub async fn send(self, exec: &Exec) -> Result<Answer> {
         let Self { method, extras, input, deadline, silence } = self;
-        let command = Command::at(program(exec)?).arg(method).args(extras).input(input).timeout(deadline);
+        let command = Command::at(program(exec)?).arg(method).args(extras).input(input);
+        let command = command.timeout(deadline).output_limit(ANSWER_LIMIT);
         let Ok(_slot) = tokio::time::timeout(SLOT_WAIT, SLOTS.acquire()).await else {
             bail!("Termux:API is busy with other calls, so nothing was done. Try again.");
         };
@@ -75,6 +96,7 @@ impl Request {
             app_is_missing(exec).await
         };
         let output = tokio::select! {
+            biased;
             output = exec.run(command) => output,
             true = missing => bail!(
                 "The Termux:API app is not installed, so nothing was done. \
@@ -95,8 +117,19 @@ impl Request {
         }
     }
 
-    pub async fn json<T: DeserializeOwned>(self, exec: &Exec) -> Result<T> {
-        self.send(exec).await?.json()
+    pub async fn json<T: DeserializeOwned + Send + 'static>(self, exec: &Exec) -> Result<T> {
+        let answer = self.send(exec).await?;
+        tokio::task::spawn_blocking(move || answer.json()).await.because("Cannot read the answer")?
+    }
+
+    /// For a method that says nothing, whether it worked or not, unless it lacks a permission.
+    pub async fn hand_over(self, exec: &Exec) -> Result<()> {
+        let answer = self.send(exec).await?;
+        answer.check()?;
+        match answer.raw().trim() {
+            "" => Ok(()),
+            said => Err(answer.failure(said)),
+        }
     }
 }
 
@@ -106,7 +139,7 @@ impl Answer {
         String::from_utf8_lossy(&self.bytes)
     }
 
-    pub fn json<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
         self.check()?;
         serde_json::from_slice(&self.bytes).map_err(|error| {
             // The parser's own message may quote the owner's data.
@@ -135,7 +168,7 @@ impl Answer {
         message.map_or(Ok(()), |message| Err(self.failure(&message)))
     }
 
-    fn failure(&self, message: &str) -> Error {
+    pub fn failure(&self, message: &str) -> Error {
         let permissions: Vec<_> =
             message.split([' ', ',']).filter_map(|word| word.strip_prefix("android.permission.")).collect();
         Error::new(match permissions[..] {

@@ -1,9 +1,116 @@
-//! Sending messages and placing calls.
+//! Texting and calling, which cost money and cannot be taken back.
 
-use super::{Tool, Toolset};
+mod ledger;
+mod recipient;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use self::ledger::Attempt;
+use self::recipient::Recipient;
+use super::{Call, Plan, Reply, Tool, Toolset};
+use crate::android::getprop;
+use crate::error::{Kind, Result, bail};
+use crate::termux::{self, calls, sms};
+use crate::text::quoted;
 
 pub const TOOLSET: Toolset = Toolset { name: "messaging", on_by_default: false, tools };
 
+/// The network bills a long message by its parts, so its length is bounded like the count.
+const LENGTH_LIMIT: usize = 1600;
+
 fn tools() -> Vec<Tool> {
-    Vec::new()
+    vec![
+        Tool::changes(
+            "send_sms",
+            "Sends a text message to a number or a contact. A name that is not exact and unique sends nothing and \
+             lists the candidates. Android gives no receipt: never send again to make sure.",
+            send_sms,
+        )
+        .destructive()
+        .open_world(),
+        Tool::changes(
+            "place_call",
+            "Dials a number or a contact, for the owner to speak. Service codes are refused.",
+            place_call,
+        )
+        .destructive()
+        .open_world(),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct SendSms {
+    /// One phone number, or a contact's full name.
+    to: String,
+    text: String,
+    /// The SIM, counted from 1. Omit for the phone's default.
+    #[schemars(range(min = 1, max = 4))]
+    sim: Option<u8>,
+    /// Send it even though the same message just went to the same number.
+    #[serde(default)]
+    allow_repeat: bool,
+}
+
+async fn send_sms(call: Call, SendSms { to, text, sim, allow_repeat }: SendSms) -> Result<Plan> {
+    let text = text.trim().replace("\r\n", "\n");
+    match text.chars().count() {
+        0 => bail!("The text is empty, so nothing was sent."),
+        length if length > LENGTH_LIMIT => {
+            bail!("The text has {length} characters, and {LENGTH_LIMIT} is the most. Shorten it.")
+        }
+        _ => {}
+    }
+    termux::program(call.exec())?;
+    let (to, ()) = tokio::try_join!(Recipient::find(&call, &to), check_sim(&call, sim))?;
+    let attempt = Attempt::new(&call.phone, &to.number, &text, allow_repeat);
+    attempt.check()?;
+    let from = sim.map(|sim| format!(" from SIM {sim}")).unwrap_or_default();
+    Ok(Plan::new(format!("send {} to {to}{from}", quoted(&text)), async move {
+        attempt.enter().await?;
+        let sent = sms::send(call.exec(), &to.number, &text, sim.map(|sim| sim - 1)).await;
+        match &sent {
+            Ok(()) => attempt.answered().await,
+            Err(error) if error.kind() == Kind::TimedOut => {}
+            Err(_) => attempt.withdraw().await,
+        }
+        sent?;
+        Ok(Reply::text(format!(
+            "Handed the message to Android for {to}{from}. Android gives no receipt of sending or delivery."
+        )))
+    }))
+}
+
+/// The app drops a message for an empty slot without a word.
+async fn check_sim(call: &Call, sim: Option<u8>) -> Result<()> {
+    let properties = getprop::properties(call.exec()).await?;
+    let Some(states) = properties.get("gsm.sim.state") else { return Ok(()) };
+    let is_ready = |state| matches!(state, "READY" | "LOADED");
+    let ready: Vec<u8> =
+        (1..).zip(states.split(',')).filter(|(_, state)| is_ready(*state)).map(|(sim, _)| sim).collect();
+    match (sim, &ready[..]) {
+        (_, []) => bail!("The phone has no SIM that is ready (their state is {states}), so nothing was sent."),
+        (Some(sim), [other, ..]) if !ready.contains(&sim) => {
+            bail!("SIM {sim} is absent or locked, so nothing was sent. SIM {other} is ready.")
+        }
+        _ => Ok(()),
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct PlaceCall {
+    /// One phone number, or a contact's full name.
+    to: String,
+}
+
+async fn place_call(call: Call, PlaceCall { to }: PlaceCall) -> Result<Plan> {
+    termux::program(call.exec())?;
+    let to = Recipient::find(&call, &to).await?;
+    Ok(Plan::new(format!("call {to}"), async move {
+        calls::place(call.exec(), &to.number).await?;
+        Ok(Reply::text(format!(
+            "Asked Android to call {to}; it does not say whether the call began. If the dialler did not open, \
+             the owner must allow \"Display over other apps\" for Termux and Termux:API."
+        )))
+    }))
 }

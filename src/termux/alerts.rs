@@ -1,0 +1,25 @@
+//! Posting a notification, and speaking. The app reports the success of neither.
+
+use super::request::Request;
+use crate::error::Result;
+use crate::exec::Exec;
+
+/// A notification with the same `id` is replaced.
+pub async fn notify(exec: &Exec, title: &str, text: &str, id: Option<&str>) -> Result<()> {
+    let mut request = Request::new("Notification").text("title", title).body(text);
+    if let Some(id) = id {
+        // The prefix keeps the owner's own scripts' notifications out of reach.
+        request = request.text("id", &format!("android-mcpd:{id}"));
+    }
+    request.hand_over(exec).await
+}
+
+/// Returns when the speech ends. `language` is a tag such as `zh-CN`.
+pub async fn speak(exec: &Exec, text: &str, language: Option<&str>) -> Result<()> {
+    let parts = language.into_iter().flat_map(|tag| tag.trim().split(['-', '_']));
+    // A part of four letters names a script, which the app cannot pass on.
+    let extras = ["language", "region"].into_iter().zip(parts.filter(|part| (2..=3).contains(&part.len())));
+    let request = extras.fold(Request::new("TextToSpeech"), |request, (name, part)| request.text(name, part));
+    let silence = "It may still be speaking; if it never began, check the phone's text-to-speech engine.";
+    request.body(text).long().if_silent(silence).hand_over(exec).await
+}

@@ -1,0 +1,133 @@
+//! The last hour's messages, for the cap and the repeat guard. It is on disk, so that a restart forgets nothing.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Because, Result, bail};
+use crate::state::secrets::{random_id, sha256_hex};
+use crate::termux::number::{self, Number};
+use crate::tools::Phone;
+
+const FILE: &str = "sms-ledger.json";
+const HOUR: u64 = 3600;
+const REPEAT_WINDOW: u64 = 300;
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// Seconds since 1970.
+    time: i64,
+    salt: String,
+    /// Of the salt, the number and the text, neither of which is kept.
+    digest: String,
+    /// Without an answer the message may yet go out, so a repeat is held for the whole hour.
+    answered: bool,
+}
+
+impl Entry {
+    /// Either way, so that a clock that was set back neither frees the cap nor locks it for long.
+    fn age(&self) -> u64 {
+        Timestamp::now().as_second().abs_diff(self.time)
+    }
+}
+
+/// One message that is about to be sent.
+#[derive(Clone)]
+pub struct Attempt {
+    phone: Arc<Phone>,
+    message: String,
+    salt: String,
+    allow_repeat: bool,
+}
+
+impl Attempt {
+    pub fn new(phone: &Arc<Phone>, to: &Number, text: &str, allow_repeat: bool) -> Self {
+        let message = format!("{} {text}", number::ending(to.as_str()));
+        Self { phone: phone.clone(), message, salt: random_id(), allow_repeat }
+    }
+
+    /// Whether it could be sent now.
+    pub fn check(&self) -> Result<()> {
+        self.judge(&self.recent()?)
+    }
+
+    /// Checks and counts it in one step. This comes before sending, so that no crash leaves a message uncounted.
+    pub async fn enter(&self) -> Result<()> {
+        self.change(|attempt, entries| {
+            attempt.judge(entries)?;
+            let (salt, time) = (attempt.salt.clone(), Timestamp::now().as_second());
+            entries.push(Entry { time, digest: attempt.digest(&salt), salt, answered: false });
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn answered(&self) {
+        self.amend(|attempt, entries| {
+            entries.iter_mut().filter(|entry| entry.salt == attempt.salt).for_each(|entry| entry.answered = true);
+            Ok(())
+        })
+        .await;
+    }
+
+    /// For a message that surely did not go.
+    pub async fn withdraw(&self) {
+        self.amend(|attempt, entries| {
+            entries.retain(|entry| entry.salt != attempt.salt);
+            Ok(())
+        })
+        .await;
+    }
+
+    fn judge(&self, entries: &[Entry]) -> Result<()> {
+        let is_repeated = |entry: &&Entry| {
+            (entry.age() < REPEAT_WINDOW || !entry.answered) && entry.digest == self.digest(&entry.salt)
+        };
+        if let Some(earlier) = entries.iter().rfind(is_repeated).filter(|_| !self.allow_repeat) {
+            bail!(
+                "Held as a probable repeat: the same text was handed over for this number {} s ago. \
+                 Nothing was sent now. If a second copy is really wanted, set allow_repeat.",
+                earlier.age()
+            );
+        }
+        let cap = self.phone.options.sms_per_hour;
+        match entries.len().checked_sub(cap as usize).map(|freeing| entries.get(freeing)) {
+            None => Ok(()),
+            Some(None) => bail!("The owner allows no text messages (--sms-per-hour is 0), so nothing was sent."),
+            Some(Some(entry)) => bail!(
+                "The cap of {cap} messages an hour is reached, so nothing was sent. \
+                 Wait {} min, or have the owner raise --sms-per-hour.",
+                HOUR.saturating_sub(entry.age()).div_ceil(60)
+            ),
+        }
+    }
+
+    fn digest(&self, salt: &str) -> String {
+        sha256_hex(format!("{salt}{}", self.message))
+    }
+
+    fn recent(&self) -> Result<Vec<Entry>> {
+        let mut entries: Vec<Entry> = self.phone.home.read_json(FILE)?.unwrap_or_default();
+        entries.retain(|entry| entry.age() < HOUR);
+        Ok(entries)
+    }
+
+    async fn change(&self, change: fn(&Self, &mut Vec<Entry>) -> Result<()>) -> Result<()> {
+        let attempt = self.clone();
+        let locked = move || {
+            let _lock = attempt.phone.home.lock()?;
+            let mut entries = attempt.recent()?;
+            change(&attempt, &mut entries)?;
+            attempt.phone.home.write_json(FILE, &entries)
+        };
+        tokio::task::spawn_blocking(locked).await.because(FILE)?
+    }
+
+    /// A failure here only leaves the guard stricter, and must not hide what became of the message.
+    async fn amend(&self, change: fn(&Self, &mut Vec<Entry>) -> Result<()>) {
+        if let Err(error) = self.change(change).await {
+            tracing::warn!("{error}");
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Whom a caller means. Nothing is guessed: a message to the wrong person cannot be taken back.
+
+use std::fmt::{self, Display};
+
+use crate::error::{Because, Error, Result, bail};
+use crate::termux::contacts::{self, Contact};
+use crate::termux::number::{self, Number};
+use crate::text::{fold, quoted};
+use crate::tools::Call;
+use crate::tools::personal::off_thread;
+use crate::tools::personal::search::Search;
+
+const CANDIDATES_SHOWN: usize = 8;
+/// The last digits of a number, which tell namesakes apart.
+const TAIL: usize = 4;
+
+pub struct Recipient {
+    name: Option<String>,
+    pub number: Number,
+}
+
+impl Recipient {
+    pub async fn find(call: &Call, written: &str) -> Result<Self> {
+        let search = Search::new(written)?;
+        if fold(written).is_empty() {
+            bail!("The recipient is empty. Give a phone number or a contact's name.");
+        }
+        if Number::is_meant(written) {
+            return Ok(Self { name: None, number: Number::parse(written)? });
+        }
+        let contacts = contacts::all(call.exec()).await?;
+        let (written, may_browse) = (written.to_owned(), call.allows("get_contacts"));
+        off_thread(move || {
+            let mut exact = named(&contacts, |name| search.is_exactly(name));
+            if exact.is_empty() {
+                exact = named(&contacts, |name| search.is_spelling_of(name));
+            }
+            if exact.is_empty() {
+                exact = by_name_and_digits(&contacts, &written);
+            }
+            match exact[..] {
+                [] => Err(nobody(&contacts, &written, &search, may_browse)),
+                // One person is often in the book once for each account.
+                [first, ..] if exact.iter().all(|other| number::same_line(&first.number, &other.number)) => {
+                    Self::of(first)
+                }
+                _ => Err(candidates(&format!("Several contacts are named {}", quoted(&written)), &exact, may_browse)),
+            }
+        })
+        .await?
+    }
+
+    fn of(contact: &Contact) -> Result<Self> {
+        let number =
+            Number::parse(&contact.number).because(format_args!("The number of {}", quoted(contact.name())))?;
+        Ok(Self { name: Some(contact.name().to_owned()), number })
+    }
+}
+
+impl Display for Recipient {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.name {
+            Some(name) => write!(formatter, "{} {}", quoted(name), self.number),
+            None => self.number.fmt(formatter),
+        }
+    }
+}
+
+fn named(contacts: &[Contact], is_meant: impl Fn(&str) -> bool) -> Vec<&Contact> {
+    contacts.iter().filter(|contact| is_meant(contact.name())).collect()
+}
+
+/// The contacts that `Li Wei 5678` or `"Li Wei" +86 139 1234 5678` names.
+fn by_name_and_digits<'a>(contacts: &'a [Contact], written: &str) -> Vec<&'a Contact> {
+    let written = fold(written).replace('"', "");
+    let name = written.trim_end_matches(number::is_dialled);
+    let dialled = &written[name.len()..];
+    let digits = number::digits(dialled);
+    if digits.len() < TAIL {
+        return Vec::new();
+    }
+    let is_meant = |contact: &&Contact| {
+        let has_number =
+            number::digits(&contact.number).ends_with(&digits) || number::same_line(&contact.number, dialled);
+        has_number && fold(contact.name()).trim_end_matches(number::is_dialled) == name
+    };
+    contacts.iter().filter(is_meant).collect()
+}
+
+/// A caller who may not read the contacts is shown only names of which it knew a whole word.
+fn nobody(contacts: &[Contact], written: &str, search: &Search, may_browse: bool) -> Error {
+    const MISSPELT: f64 = 0.9;
+    let mut near = named(contacts, |name| search.has_whole_words(name));
+    if near.is_empty() && may_browse {
+        near = named(contacts, |name| search.is_party(name, ""));
+    }
+    if near.is_empty() && may_browse {
+        let folded = fold(written);
+        near = named(contacts, |name| strsim::jaro_winkler(&folded, &fold(name)) > MISSPELT);
+    }
+    let problem = format!("No contact is named exactly {}", quoted(written));
+    if near.is_empty() {
+        return Error::new(format!("{problem}, so nothing was done. Ask the owner for the name or the number."));
+    }
+    candidates(&problem, &near, may_browse)
+}
+
+fn candidates(problem: &str, contacts: &[&Contact], may_browse: bool) -> Error {
+    let row = |contact: &&Contact| {
+        let digits = number::digits(&contact.number);
+        let number = match Number::parse(&contact.number) {
+            Ok(number) if may_browse => number.to_string(),
+            _ => format!("...{}", &digits[digits.len().saturating_sub(TAIL)..]),
+        };
+        format!("\n{} {number}", quoted(contact.name()))
+    };
+    let rows: String = contacts.iter().take(CANDIDATES_SHOWN).map(row).collect();
+    let rest = contacts.len().saturating_sub(CANDIDATES_SHOWN);
+    let more = if rest > 0 { format!("\nand {rest} more") } else { String::new() };
+    Error::new(format!(
+        "{problem}, so nothing was done. If sure who is meant, give that line as `to`; else ask the owner.{rows}{more}"
+    ))
+}

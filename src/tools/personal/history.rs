@@ -1,0 +1,248 @@
+//! `list_sms` and `list_calls`: two logs that are read from the newest entry back.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::clock::Clock;
+use super::off_thread;
+use super::page::{Page, excerpt, party};
+use super::search::Search;
+use crate::error::Result;
+use crate::termux::calls::{self, LoggedCall};
+use crate::termux::contacts::{self, Contact};
+use crate::termux::sms::{self, Message};
+use crate::termux::{LocalTime, number};
+use crate::tools::{Call, Reply};
+
+/// The app looks up a name for each entry, so the whole log is asked for only if the newest do not fill the page.
+const FIRST_LOOK: usize = 200;
+const SEARCH_LIMIT: usize = 100_000;
+
+#[derive(Deserialize, JsonSchema)]
+struct Filter {
+    /// The other party's name or number, or part of it.
+    #[serde(default)]
+    contact: String,
+    /// The first day to include: today, yesterday or YYYY-MM-DD.
+    #[serde(default)]
+    since: String,
+    /// The last day to include.
+    #[serde(default)]
+    until: String,
+    #[serde(flatten)]
+    page: Page,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ListSms {
+    /// Words in the text.
+    #[serde(default)]
+    query: String,
+    #[schemars(extend("x-aliases" = {"inbox": "received", "incoming": "received", "outgoing": "sent"}))]
+    kind: Option<MessageKind>,
+    #[serde(flatten)]
+    filter: Filter,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum MessageKind {
+    All,
+    Received,
+    Unread,
+    Sent,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ListCalls {
+    #[schemars(extend("x-aliases" = {"received": "incoming", "dialled": "outgoing", "dialed": "outgoing"}))]
+    kind: Option<CallKind>,
+    #[serde(flatten)]
+    filter: Filter,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum CallKind {
+    All,
+    Incoming,
+    Outgoing,
+    Missed,
+}
+
+pub async fn list_sms(call: Call, ListSms { query, kind, filter }: ListSms) -> Result<Reply> {
+    let words = Search::new(&query)?;
+    let is_wanted = move |message: &Message| {
+        let is_of_kind = match kind.unwrap_or(MessageKind::All) {
+            MessageKind::All => true,
+            MessageKind::Received => message.is_incoming(),
+            MessageKind::Unread => message.is_incoming() && message.read == Some(false),
+            MessageKind::Sent => message.folder == "sent",
+        };
+        is_of_kind && words.is_in(message.body())
+    };
+    let newest = |count| sms::newest(call.exec(), count);
+    list(&call, filter, contacts::all(call.exec()), newest, is_wanted).await
+}
+
+pub async fn list_calls(call: Call, ListCalls { kind, filter }: ListCalls) -> Result<Reply> {
+    let is_wanted = move |logged: &LoggedCall| match kind.unwrap_or(CallKind::All) {
+        CallKind::All => true,
+        CallKind::Incoming => logged.kind == "INCOMING",
+        CallKind::Outgoing => logged.kind == "OUTGOING",
+        CallKind::Missed => logged.kind == "MISSED",
+    };
+    // The log has names of its own, and reading contacts would need another permission.
+    list(&call, filter, async { Ok(Vec::new()) }, |count| calls::newest(call.exec(), count), is_wanted).await
+}
+
+trait Entry: Send + 'static {
+    const PLURAL: &str;
+    fn time(&self) -> &LocalTime;
+    /// The other party's name, if the entry has it, and address.
+    fn party(&self) -> (Option<&str>, &str);
+    /// The row, after its time.
+    fn describe(&self, party: &str) -> String;
+}
+
+impl Entry for Message {
+    const PLURAL: &str = "messages";
+
+    fn time(&self) -> &LocalTime {
+        &self.received
+    }
+
+    fn party(&self) -> (Option<&str>, &str) {
+        (self.name(), self.address())
+    }
+
+    fn describe(&self, party: &str) -> String {
+        let direction = match self.folder.as_str() {
+            "inbox" if self.read == Some(false) => "unread from",
+            "inbox" => "from",
+            "sent" => "to",
+            "draft" => "draft to",
+            "failed" => "failed to",
+            _ => "queued to",
+        };
+        format!("{direction} {party}: {}", excerpt(self.body()))
+    }
+}
+
+impl Entry for LoggedCall {
+    const PLURAL: &str = "calls";
+
+    fn time(&self) -> &LocalTime {
+        &self.date
+    }
+
+    fn party(&self) -> (Option<&str>, &str) {
+        (self.name(), self.number())
+    }
+
+    fn describe(&self, party: &str) -> String {
+        let kind = self.kind.to_lowercase();
+        match self.seconds() {
+            0 => format!("{kind} {party}"),
+            seconds => format!("{kind} {party} for {:#}", jiff::SignedDuration::from_secs(seconds.into())),
+        }
+    }
+}
+
+async fn list<E: Entry, Fetch: Future<Output = Result<Vec<E>>>>(
+    call: &Call,
+    Filter { contact, since, until, page }: Filter,
+    contacts: impl Future<Output = Result<Vec<Contact>>>,
+    newest: impl Fn(usize) -> Fetch,
+    is_wanted: impl Fn(&E) -> bool + Send + Sync + 'static,
+) -> Result<Reply> {
+    let contact = Search::new(&contact)?;
+    let clock = Clock::of_phone(call.exec()).await?;
+    let day = |written: &str| (!written.trim().is_empty()).then(|| clock.day(written)).transpose();
+    let (since, until) = (day(&since)?, day(&until)?);
+    let mut count = page.rows_needed().clamp(FIRST_LOOK, SEARCH_LIMIT);
+    let (contacts, mut entries) = tokio::try_join!(contacts, newest(count))?;
+    let sieve = Arc::new(Sieve { contact, since, until, page, clock, contacts, is_wanted });
+    loop {
+        let oldest = entries.last().and_then(day_of);
+        let is_all = entries.len() < count || since.zip(oldest).is_some_and(|(since, oldest)| oldest < since);
+        let sieve = sieve.clone();
+        let rows = off_thread(move || sieve.rows(&entries)).await?;
+        let is_settled = is_all || rows.len() == page.rows_needed();
+        if is_settled || count == SEARCH_LIMIT {
+            let note = if is_settled { String::new() } else { format!("\nOnly the newest {count} were searched.") };
+            return Ok(Reply::text(page.show(E::PLURAL, rows.into_iter()) + &note));
+        }
+        count = SEARCH_LIMIT;
+        entries = newest(count).await?;
+    }
+}
+
+fn day_of(entry: &impl Entry) -> Option<Date> {
+    Some(entry.time().on_the_clock()?.date())
+}
+
+struct Sieve<F> {
+    contact: Search,
+    since: Option<Date>,
+    until: Option<Date>,
+    page: Page,
+    clock: Clock,
+    contacts: Vec<Contact>,
+    is_wanted: F,
+}
+
+impl<F> Sieve<F> {
+    /// The rows up to the end of the page, and one more.
+    fn rows<E: Entry>(&self, entries: &[E]) -> Vec<String>
+    where
+        F: Fn(&E) -> bool,
+    {
+        let known = entries.iter().map(E::party).filter_map(|(name, address)| Some((name?, address)));
+        let names = Names::new(known.chain(self.contacts.iter().map(|contact| (contact.name(), &*contact.number))));
+        let is_in_days = |entry: &E| {
+            self.since.is_none_or(|since| day_of(entry) >= Some(since))
+                && self.until.is_none_or(|until| day_of(entry).is_some_and(|day| day <= until))
+        };
+        let mut verdicts = HashMap::new();
+        let wanted = entries.iter().filter(|entry| {
+            let (name, address) = entry.party();
+            let judge = || {
+                let name = name.or_else(|| names.of(address)).unwrap_or_default();
+                self.contact.is_party(name, address) || self.contact.is_in(address)
+            };
+            is_in_days(entry) && *verdicts.entry((name, address)).or_insert_with(judge) && (self.is_wanted)(entry)
+        });
+        let row = |entry: &E| {
+            let (name, address) = entry.party();
+            let time = self.clock.show(entry.time().in_zone(&self.clock.zone));
+            format!("{time} {}", entry.describe(&party(name.or_else(|| names.of(address)), address)))
+        };
+        wanted.take(self.page.rows_needed()).map(row).collect()
+    }
+}
+
+/// Names and their numbers, by the numbers' last digits.
+struct Names<'a>(HashMap<String, Vec<(&'a str, &'a str)>>);
+
+impl<'a> Names<'a> {
+    fn new(known: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut names: HashMap<_, Vec<_>> = HashMap::new();
+        for (name, address) in known {
+            let alike = names.entry(number::ending(address)).or_default();
+            if !alike.contains(&(name, address)) {
+                alike.push((name, address));
+            }
+        }
+        Self(names)
+    }
+
+    fn of(&self, address: &str) -> Option<&'a str> {
+        let alike = self.0.get(&number::ending(address))?;
+        alike.iter().find(|(_, known)| number::same_line(known, address)).map(|(name, _)| *name)
+    }
+}
