@@ -30,6 +30,7 @@ const SERVICES: &[(&str, Access, Dump)] = &[
     ("gfxinfo", Access::Hidden, apps::graphics),
     ("input_method", Access::Dump, windows::input_method),
     ("meminfo", Access::Hidden, apps::memory),
+    ("notification", Access::DumpAndUsageStats, |call, args| crate::termux_api::notification_dump(&call.phone, args)),
     ("package", Access::DumpAndUsageStats, apps::package),
     ("power", Access::Dump, hardware::power),
     ("thermalservice", Access::Dump, hardware::thermal),
