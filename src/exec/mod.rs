@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use child::{Child, Ending, Output};
 pub use command::{Command, User};
-pub use rights::{Rights, own_binary, stop_worker};
+pub use rights::{Rights, own_binary, own_path, stop_worker};
 use slots::Slots;
 
 use crate::error::Result;

@@ -11,7 +11,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use launcher::Launcher;
-pub use payload::own_binary;
+pub use payload::{own_binary, own_path};
 pub use record::stop_worker;
 use record::{Record, Ticket, find_worker};
 use search::Reuse;

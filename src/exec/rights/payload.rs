@@ -16,7 +16,7 @@ const CHUNK: usize = 64 << 10;
 const UNREADABLE: &str = "Cannot read the daemon's own binary";
 
 /// The binary that is running, even if an upgrade has replaced its file since.
-fn own_path() -> PathBuf {
+pub fn own_path() -> PathBuf {
     // The Play Store's Termux starts every program through the linker.
     let is_linker = |path: PathBuf| path.file_name().is_some_and(|name| name == "linker" || name == "linker64");
     let named = std::env::var_os("TERMUX_EXEC__PROC_SELF_EXE").filter(|_| std::env::current_exe().is_ok_and(is_linker));
@@ -55,7 +55,7 @@ pub(super) fn script(ticket: &Ticket, paths: &Paths) -> Result<String> {
     Ok(format!(
         "exec 2>&1; umask 077; set -C; unset LD_PRELOAD LD_LIBRARY_PATH; export PATH={system_bin} TMPDIR={shell_tmp}; \
          folder={shell_tmp}/{name}; read -r secret && mkdir \"$folder\" && cd \"$folder\" && [ -O . ] && \
-         cat >android-mcpd && chmod 700 android-mcpd && case $(sha256sum android-mcpd) in \
+         cat >android-mcpd && chmod 700 android-mcpd && sum=$(sha256sum android-mcpd) && case $sum in \
          {build}*) echo \"$secret\" | ./android-mcpd worker serve $(id -u);; \
          *) echo The binary arrived damaged.; false;; esac || rm -rf \"$folder\""
     ))
