@@ -4,6 +4,7 @@
 //! [`Phone::state`], [`Phone::events`] and [`Phone::commands`].
 
 mod answers;
+pub mod apk;
 pub mod bridge;
 mod cli;
 pub mod commands;

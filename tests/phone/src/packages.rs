@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
-use std::io::{self, BufRead};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::ui::{CRASHY, GAME, LAUNCHER, NOTES, SETTINGS, SYSTEM_UI, TERMUX};
-use crate::{Phone, Screen, Store, Uid};
+use crate::{Phone, Screen, Store, Uid, apk};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Package {
@@ -57,10 +57,6 @@ const PREINSTALLED: [(&str, &str, u32, bool); 11] = [
     ("com.termux.api", "Termux:API", Uid::App.number(), false),
 ];
 
-pub(crate) fn package_of(apk: &Path) -> Option<String> {
-    io::BufReader::new(fs::File::open(apk).ok()?).lines().next()?.ok()
-}
-
 impl Phone {
     pub fn packages(&self) -> Store<BTreeMap<String, Package>> {
         self.store("packages")
@@ -86,8 +82,26 @@ impl Phone {
         write(&path).and_then(|()| fs::set_permissions(&path, Permissions::from_mode(0o644))).expect("place an APK");
     }
 
-    fn write_apks(&self, name: &str, label: &str, _package: &Package) {
-        self.place_apk(name, |path| fs::write(path, format!("{name}\n{label}\n")));
+    /// Installs an app without `pm`. `labels` are by locale; the default is under the empty one.
+    pub fn add_app(&self, name: &str, package: Package, labels: &[(&str, &str)]) {
+        self.write_apks(name, labels, &package);
+        self.packages().change(|packages| packages.insert(name.into(), package));
+    }
+
+    /// As a store delivers an app: the default label in the base, and each other language in a split.
+    fn write_apks(&self, name: &str, labels: &[(&str, &str)], package: &Package) {
+        let manifest = apk::Manifest {
+            package: name,
+            version_code: package.version_code,
+            version_name: &package.version_name,
+            launcher: package.activity.as_deref().unwrap_or_default(),
+            labels: &labels[..1],
+        };
+        self.place_apk(name, |path| fs::write(path, apk::build(&manifest)));
+        for label in &labels[1..] {
+            let split = self.apk_path(name).with_file_name(format!("split_config.{}.apk", label.0.replace('-', "_")));
+            fs::write(split, apk::language_split(&manifest, &[*label])).expect("write a split");
+        }
     }
 
     pub(crate) fn preinstall(&self) {
@@ -99,7 +113,12 @@ impl Phone {
                 "Notes" => vec!["notes://".into()],
                 _ => Vec::new(),
             };
-            self.write_apks(name, label, &package);
+            let translations: &[_] = match label {
+                "WeChat" => &[("zh-CN", "微信")],
+                "Settings" => &[("de", "Einstellungen"), ("zh-CN", "设置")],
+                _ => &[],
+            };
+            self.write_apks(name, &[&[("", label)], translations].concat(), &package);
             (name.to_owned(), package)
         });
         self.packages().set(packages.into());

@@ -101,16 +101,22 @@ fn install(call: &Call, options: &[&str]) -> Outcome {
         }
         None => options.last().is_some_and(|path| fs::copy(path, &staged).is_ok()),
     };
-    let Some(name) = crate::packages::package_of(&staged).filter(|_| complete) else {
+    let Some((name, version_code)) = crate::apk::identify(&staged).filter(|_| complete) else {
         // Nothing was staged if the path could not be read.
         let _ = fs::remove_file(&staged);
         return failure("INSTALL_PARSE_FAILED_NOT_APK: Failed to parse /data/app/vmdl1.tmp/base.apk");
     };
+    let is_older = phone.packages().get().get(&name).is_some_and(|installed| installed.version_code > version_code);
+    if is_older && !options.contains(&"-d") {
+        fs::remove_file(&staged).expect("remove a staged APK");
+        return failure("INSTALL_FAILED_VERSION_DOWNGRADE");
+    }
     phone.place_apk(&name, |path| fs::rename(&staged, path));
     phone.change(|state| state.stop(&name));
     phone.packages().change(|packages| {
         let free_uid = packages.values().map(|package| package.uid + 1).max().unwrap_or(10_000);
         let package = packages.entry(name.clone()).or_insert_with(|| Package::new(&name, free_uid));
+        package.version_code = version_code;
         package.permissions.values_mut().for_each(|granted| *granted |= options.contains(&"-g"));
     });
     println!("Success");
