@@ -1,1 +1,103 @@
-//! `am`.
+//! The activity manager: starting and stopping apps.
+
+mod link;
+
+use std::time::Duration;
+
+pub use link::Link;
+
+use super::pm::{self, Package};
+use crate::error::{Error, Result};
+use crate::exec::{Command, Exec, Output, android_user};
+
+/// `-W` waits for the first frame.
+const START_TIME: Duration = Duration::from_secs(30);
+/// NEW_TASK and RESET_TASK_IF_NEEDED, as a launcher sets them, so that a running app comes back as it was left.
+const LAUNCHER_FLAGS: &str = "0x10200000";
+
+#[derive(Clone)]
+pub enum Intent {
+    /// An entry of the launcher, as `package/class`, or all of them.
+    Launcher(Option<String>),
+    /// With no package, it reaches only what a web page's link could.
+    View { link: Link, package: Option<String> },
+}
+
+#[derive(Debug, Default)]
+pub struct Launch {
+    pub activity: Option<String>,
+    /// `cold`, `warm` or `hot`.
+    pub state: Option<String>,
+    /// Until the first frame.
+    pub milliseconds: Option<u64>,
+    pub was_running: bool,
+    /// Android gave up waiting for the first frame.
+    pub timed_out: bool,
+}
+
+impl Intent {
+    pub(super) fn args(&self) -> Vec<&str> {
+        match self {
+            Self::Launcher(component) => {
+                let mut args = vec!["-a", "android.intent.action.MAIN", "-c", "android.intent.category.LAUNCHER"];
+                args.extend(component.iter().flat_map(|component| ["-f", LAUNCHER_FLAGS, "-n", component]));
+                args
+            }
+            Self::View { link, package } => {
+                let reach = package.as_deref().map_or(["-c", "android.intent.category.BROWSABLE"], |name| ["-p", name]);
+                [["-a", "android.intent.action.VIEW"], ["-d", link.as_str()], reach].concat()
+            }
+        }
+    }
+}
+
+pub async fn start(exec: &Exec, intent: &Intent) -> Result<Launch> {
+    let command = Command::system("am").args(["start", "-W", "--user"]).arg(android_user()).args(intent.args());
+    let output = exec.run(command.timeout(START_TIME)).await?;
+    let text = output.text();
+    let value = |key| text.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
+    let Some(status) = value("Status:") else { return Err(not_started(&output)) };
+    Ok(Launch {
+        activity: value("Activity:").map(str::to_owned),
+        state: value("LaunchState:").filter(|state| !state.starts_with("UNKNOWN")).map(str::to_lowercase),
+        milliseconds: value("TotalTime:").and_then(|time| time.parse().ok()).filter(|time| *time > 0),
+        was_running: value("Warning: Activity not started").is_some(),
+        timed_out: status == "timeout",
+    })
+}
+
+/// Through Termux's own `am`, which needs no rights. Android may ignore it without a word.
+pub async fn start_as_termux(exec: &Exec, intent: &Intent) -> Result<()> {
+    let command = Command::at(exec.paths.prefix.join("bin/am")).args(["start", "--user"]).arg(android_user());
+    let output = exec.run(command.args(intent.args())).await?;
+    let has_error = output.text().lines().chain(output.stderr.lines()).any(|line| line.starts_with("Error"));
+    if has_error || output.code != Some(0) { Err(not_started(&output)) } else { Ok(()) }
+}
+
+fn not_started(output: &Output) -> Error {
+    if output.code.is_none() { pm::killed("start it") } else { pm::failure("start it", output) }
+}
+
+pub async fn force_stop(exec: &Exec, package: &str) -> Result<()> {
+    let command = Command::system("am").args(["force-stop", "--user"]).arg(android_user()).arg(package);
+    pm::silent("stop it", &exec.run(command).await?)
+}
+
+/// The pids of an app's running processes.
+pub async fn processes(exec: &Exec, package: &Package) -> Result<Vec<u32>> {
+    let output = exec.run(Command::system("ps").args(["-A", "-o", "PID,UID,NAME"])).await?;
+    if output.code != Some(0) {
+        return Err(pm::failure("list the processes", &output));
+    }
+    let pid = |line: &str| {
+        let mut words = line.split_whitespace();
+        let (pid, uid, name): (u32, u32, _) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?, words.next()?);
+        (is_process_of(name, &package.name) && package.uid.is_none_or(|its| its == uid)).then_some(pid)
+    };
+    Ok(output.text().lines().filter_map(pid).collect())
+}
+
+/// An app's processes are named `package` or `package:part`.
+pub fn is_process_of(process: &str, package: &str) -> bool {
+    process.split(':').next() == Some(package)
+}

@@ -1,1 +1,112 @@
-//! `logcat`.
+//! `logcat`. The log is filtered here as it streams by: logcat's own `-t N` counts before it filters.
+
+mod line;
+mod owner;
+mod stream;
+
+use std::collections::VecDeque;
+
+use jiff::{Timestamp, Zoned};
+pub use line::{Level, Line};
+pub use owner::Owner;
+use regex::bytes::Regex;
+pub(super) use stream::each_line;
+
+use crate::error::{Result, bail};
+use crate::exec::{Command, Exec};
+use crate::text::quoted;
+
+/// logd keeps no more of one message.
+const LONGEST_MESSAGE: usize = 4096;
+
+pub struct Query {
+    pub owner: Option<Owner>,
+    pub level: Level,
+    /// Matched against `tag: message`.
+    pub pattern: Option<Regex>,
+    pub since: Option<Timestamp>,
+    pub limit: usize,
+}
+
+pub struct Entry {
+    pub time: Timestamp,
+    pub pid: u32,
+    pub tid: u32,
+    pub level: Level,
+    pub tag: String,
+    pub message: String,
+}
+
+pub struct Tail {
+    /// The newest lines that matched, oldest first.
+    pub entries: Vec<Entry>,
+    pub matched: usize,
+    /// Where the log ended.
+    pub end: Timestamp,
+}
+
+pub async fn tail(exec: &Exec, query: Query) -> Result<Tail> {
+    let Query { mut owner, level, pattern, since, limit } = query;
+    let now = Zoned::now();
+    let mut newest = VecDeque::<Vec<u8>>::new();
+    let (mut matched, mut text, mut last_stamp) = (0, Vec::new(), Vec::new());
+    // An app that is known by its pids needs the earlier lines too, which tell of its starts.
+    let start = since.filter(|_| owner.as_ref().is_none_or(Owner::has_own_uid));
+    read(exec, "main,system,crash", start, |line| {
+        line.stamp.clone_into(&mut last_stamp);
+        if !owner.as_mut().is_none_or(|owner| owner.wrote(line)) || line.level < level {
+            return;
+        }
+        if since.is_some_and(|since| line::time(line.stamp, &now).is_none_or(|time| time <= since)) {
+            return;
+        }
+        if let Some(pattern) = &pattern {
+            let (tag, message) = line.tag_and_message();
+            text.clear();
+            [tag, b": ", message].iter().for_each(|part| text.extend_from_slice(part));
+            if !pattern.is_match(&text) {
+                return;
+            }
+        }
+        matched += 1;
+        let mut kept = if newest.len() < limit { Vec::new() } else { newest.pop_front().unwrap_or_default() };
+        line.whole[..line.whole.len().min(2 * LONGEST_MESSAGE)].clone_into(&mut kept);
+        newest.push_back(kept);
+    })
+    .await?;
+    let entries: Vec<Entry> = newest.iter().filter_map(|kept| entry(&Line::parse(kept)?, &now)).collect();
+    let end = entries.iter().map(|entry| entry.time).chain(line::time(&last_stamp, &now)).chain(since).max();
+    Ok(Tail { entries, matched, end: end.unwrap_or(now.timestamp()) })
+}
+
+fn entry(line: &Line, now: &Zoned) -> Option<Entry> {
+    let (tag, message) = line.tag_and_message();
+    let [tag, message] = [tag, message].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+    Some(Entry { time: line.time(now)?, pid: line.pid, tid: line.tid, level: line.level, tag, message })
+}
+
+/// Hands over each line of the buffers. `start` only spares the reading of older ones: some may still come.
+pub(super) async fn read(
+    exec: &Exec,
+    buffers: &str,
+    start: Option<Timestamp>,
+    mut take: impl FnMut(&Line) + Send,
+) -> Result<()> {
+    let mut command = Command::system("logcat").args(["-d", "-b", buffers]);
+    command = command.args(["threadtime", "epoch", "usec", "uid"].iter().flat_map(|format| ["-v", format]));
+    if let Some(start) = start.filter(|start| start.as_second() > 0) {
+        command = command.arg("-t").arg(seconds(start));
+    }
+    // With no filter, ANDROID_LOG_TAGS would apply.
+    let ending = each_line(exec, &command.arg("*:V"), |line| Line::parse(line).iter().for_each(&mut take)).await?;
+    if ending.code != Some(0) {
+        let cause = quoted(ending.stderr.lines().next().unwrap_or("killed"));
+        bail!("logcat failed ({cause}), so the log is incomplete. Try again.");
+    }
+    Ok(())
+}
+
+/// A moment as logcat writes and reads it.
+pub fn seconds(time: Timestamp) -> String {
+    format!("{}.{:06}", time.as_second(), time.subsec_microsecond())
+}

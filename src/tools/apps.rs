@@ -1,9 +1,96 @@
 //! Listing, starting and stopping apps.
 
-use super::{Tool, Toolset};
+mod info;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Call, Plan, Reply, Tool, Toolset};
+use crate::android::am;
+use crate::android::pm::{App, Catalogue, Match};
+use crate::error::{Result, bail};
+use crate::text::{fold, quoted};
 
 pub const TOOLSET: Toolset = Toolset { name: "apps", on_by_default: true, tools };
 
 fn tools() -> Vec<Tool> {
-    Vec::new()
+    vec![
+        Tool::reads(
+            "list_apps",
+            "Installed apps, each as package and name. launch_app needs no listing first.",
+            list_apps,
+        ),
+        Tool::reads(
+            "get_app_info",
+            "An app's version and permissions and, while it runs, its memory and janky frames.",
+            info::get_app_info,
+        ),
+        Tool::changes("stop_app", "Force-stop an app. Its unsaved work is lost.", stop_app).destructive(),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct OneApp {
+    /// Package or name
+    pub app: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ListArguments {
+    /// Part of a package or name
+    #[serde(default)]
+    query: String,
+    /// Also those with no launcher icon
+    #[serde(default)]
+    all: bool,
+}
+
+pub async fn catalogue(call: &Call) -> Result<Catalogue<'_>> {
+    Catalogue::load(call.exec(), &call.phone.home).await
+}
+
+/// The app that a change is meant for. Its name must fit exactly.
+pub async fn changeable(call: &Call, written: &str) -> Result<App> {
+    let app = catalogue(call).await?.find(written, Match::Exact).await?;
+    refuse_protected(&app)?;
+    Ok(app)
+}
+
+fn refuse_protected(app: &App) -> Result<()> {
+    if app.package.is_protected {
+        bail!(
+            "{} is protected: this daemon and its rights depend on Termux, Shizuku and root managers. The owner can do this on the phone.",
+            app.title()
+        );
+    }
+    Ok(())
+}
+
+async fn list_apps(call: Call, ListArguments { query, all }: ListArguments) -> Result<Reply> {
+    let mut catalogue = catalogue(&call).await?;
+    let part = fold(&query);
+    // Whoever searches for an app wants it found, with an icon or without.
+    let is_listed = |app: &App| all || !part.is_empty() || !app.launchers.is_empty();
+    catalogue.read_labels(is_listed).await?;
+    let apps = catalogue.apps.iter().filter(|app| is_listed(app) && app.mentions(&part));
+    let lines: Vec<String> = apps.map(App::title).collect();
+    let scope = match &*part {
+        "" if all => "Installed apps".into(),
+        "" => format!("Apps with a launcher icon, of {} installed", catalogue.apps.len()),
+        _ => format!("Apps that match {}", quoted(query.trim())),
+    };
+    Ok(Reply::text(format!("{scope}: {}\n{}", lines.len(), lines.join("\n")).trim_end()))
+}
+
+async fn stop_app(call: Call, OneApp { app }: OneApp) -> Result<Plan> {
+    let app = changeable(&call, &app).await?;
+    Ok(Plan::new(format!("force-stop {}", app.title()), async move {
+        am::force_stop(call.exec(), &app.package.name).await?;
+        let title = app.title();
+        Ok(Reply::text(match am::processes(call.exec(), &app.package).await.as_deref() {
+            Ok([]) => format!("Stopped {title}."),
+            Ok([pid, ..]) => format!("Force-stopped {title}, but it runs as pid {pid}: Android keeps some apps alive."),
+            Err(error) => format!("Force-stopped {title}, with no check afterwards. {error}"),
+        }))
+    }))
 }

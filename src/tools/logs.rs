@@ -1,9 +1,163 @@
-//! Logs and crashes.
+//! An app's log, and its crashes.
 
-use super::{Tool, Toolset};
+mod crash_list;
+mod lines;
+mod moment;
+
+use regex::bytes::{Regex, RegexBuilder};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::apps::catalogue;
+use super::{Call, Reply, Tool, Toolset};
+use crate::android::crashes::{self, Filter};
+use crate::android::logcat::{self, Level, Owner, Query};
+use crate::android::pm::{self, Match, Package};
+use crate::error::{Because, Error, Result, bail};
 
 pub const TOOLSET: Toolset = Toolset { name: "logs", on_by_default: true, tools };
 
+const DEFAULT_LINES: u16 = 100;
+const DEFAULT_CRASHES: u16 = 5;
+const PATTERN_LIMIT: usize = 1000;
+
 fn tools() -> Vec<Tool> {
-    Vec::new()
+    vec![
+        Tool::reads(
+            "get_logcat_output",
+            "An app's newest log lines, across its restarts, and a cursor. For a crash use get_crashes.",
+            get_logcat_output,
+        ),
+        Tool::reads(
+            "get_crashes",
+            "Java and native crashes and ANRs, newest first, with root cause, the app's own frames and repeats counted.",
+            get_crashes,
+        ),
+    ]
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+#[schemars(extend("x-aliases" = {
+    "V": "VERBOSE", "D": "DEBUG", "I": "INFO", "W": "WARNING", "E": "ERROR", "F": "FATAL",
+    "ALL": "VERBOSE", "WARN": "WARNING", "A": "FATAL", "ASSERT": "FATAL"
+}))]
+enum LogLevel {
+    Verbose,
+    #[default]
+    Debug,
+    Info,
+    Warning,
+    Error,
+    Fatal,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct LogArguments {
+    /// Package or name
+    app_package: Option<String>,
+    /// And above. Default DEBUG
+    log_level: Option<LogLevel>,
+    /// Regex on "tag: message", any case
+    pattern: Option<String>,
+    /// The last reply's cursor, an age (5m) or a time
+    since: Option<String>,
+    /// Default 100
+    #[schemars(range(min = 1, max = 1000))]
+    max_lines: Option<u16>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct CrashArguments {
+    /// Package or name; omit for all apps
+    app_package: Option<String>,
+    /// An age (5m) or a time
+    since: Option<String>,
+    /// Default 5
+    #[schemars(range(min = 1, max = 50))]
+    limit: Option<u16>,
+}
+
+/// The app asked about. One that has been uninstalled still has its log and its crashes.
+struct Subject {
+    name: String,
+    installed: Result<Package>,
+}
+
+impl Subject {
+    async fn find(call: &Call, written: Option<&str>) -> Result<Option<Self>> {
+        let Some(written) = given(written) else { return Ok(None) };
+        match catalogue(call).await?.find(written, Match::Loose).await {
+            Ok(app) => Ok(Some(Self { name: app.package.name.clone(), installed: Ok(app.package) })),
+            Err(error) if pm::is_package_name(written) => {
+                Ok(Some(Self { name: written.into(), installed: Err(error) }))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Finding nothing of an app that is not installed more likely means a wrong name.
+    fn doubt(subject: Option<&Self>, found_nothing: bool) -> Option<Error> {
+        subject.filter(|_| found_nothing)?.installed.as_ref().err().cloned()
+    }
+}
+
+fn given(text: Option<&str>) -> Option<&str> {
+    text.map(str::trim).filter(|text| !text.is_empty())
+}
+
+async fn get_logcat_output(call: Call, arguments: LogArguments) -> Result<Reply> {
+    let since = given(arguments.since.as_deref()).map(moment::parse).transpose()?;
+    let pattern = arguments.pattern.as_deref().filter(|pattern| !pattern.is_empty()).map(regex).transpose()?;
+    let subject = Subject::find(&call, arguments.app_package.as_deref()).await?;
+    let owner = match &subject {
+        Some(Subject { name, installed }) => Some(Owner::of(call.exec(), name, installed.as_ref().ok()).await?),
+        None if call.allows("personal") => None,
+        None => bail!(
+            "Name an app in app_package. The whole log can hold messages and places, so it needs the personal toolset."
+        ),
+    };
+    let level = match arguments.log_level.unwrap_or_default() {
+        LogLevel::Verbose => Level::Verbose,
+        LogLevel::Debug => Level::Debug,
+        LogLevel::Info => Level::Info,
+        LogLevel::Warning => Level::Warning,
+        LogLevel::Error => Level::Error,
+        LogLevel::Fatal => Level::Fatal,
+    };
+    let limit = arguments.max_lines.unwrap_or(DEFAULT_LINES).into();
+    let tail = logcat::tail(call.exec(), Query { owner, level, pattern, since, limit }).await?;
+    if let Some(error) = Subject::doubt(subject.as_ref(), tail.matched == 0 && since.is_none()) {
+        return Err(error);
+    }
+    Ok(Reply::text(lines::show(subject.as_ref().map_or("All apps", |subject| &subject.name), level, &tail)))
+}
+
+/// What is no regex, such as `onCreate(`, is meant letter for letter.
+fn regex(pattern: &str) -> Result<Regex> {
+    if pattern.len() > PATTERN_LIMIT {
+        bail!("The pattern is longer than {PATTERN_LIMIT} bytes. Shorten it.");
+    }
+    let build = |pattern: &str| RegexBuilder::new(pattern).case_insensitive(true).size_limit(2 << 20).build();
+    match build(pattern) {
+        Err(regex::Error::Syntax(_)) if !pattern.contains("(?") && !pattern.contains(['|', '\\']) => {
+            build(&regex::escape(pattern))
+        }
+        built => built,
+    }
+    .because("The pattern cannot be used")
+}
+
+async fn get_crashes(call: Call, arguments: CrashArguments) -> Result<Reply> {
+    let since = given(arguments.since.as_deref()).map(moment::parse).transpose()?;
+    let subject = Subject::find(&call, arguments.app_package.as_deref()).await?;
+    let package = subject.as_ref().map(|subject| &*subject.name);
+    let uid = subject.as_ref().and_then(|subject| subject.installed.as_ref().ok()?.own_uid());
+    let findings = crashes::find(call.exec(), Filter { package, uid, since }).await?;
+    if let Some(error) = Subject::doubt(subject.as_ref(), findings.groups.is_empty()) {
+        return Err(error);
+    }
+    let in_full = package.is_some() || call.allows("personal");
+    let limit = arguments.limit.unwrap_or(DEFAULT_CRASHES).into();
+    Ok(Reply::text(crash_list::show(&findings, package, since, limit, in_full)))
 }

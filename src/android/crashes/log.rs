@@ -1,0 +1,49 @@
+//! Finds crash reports among the log's lines, where those of several threads may be mixed.
+
+use std::collections::VecDeque;
+
+use jiff::Zoned;
+
+use super::report::Report;
+use super::{Collected, Kind};
+use crate::android::logcat::{self, Level, Line};
+use crate::error::Result;
+use crate::exec::Exec;
+
+/// Each kind's tag, and how its first line begins.
+const OPENINGS: [(Kind, &str, &[&str]); 3] = [
+    (Kind::Java, "AndroidRuntime", &["FATAL EXCEPTION", "*** FATAL EXCEPTION"]),
+    (Kind::Native, "DEBUG", &["*** *** ***"]),
+    (Kind::Anr, "ActivityManager", &["ANR in "]),
+];
+/// Nothing marks a report's end, so it stays open until this many later ones have begun.
+const OPEN_REPORTS: usize = 16;
+
+pub async fn read(exec: &Exec, collected: &mut Collected<'_>) -> Result<()> {
+    let now = Zoned::now();
+    let mut open = VecDeque::<((Kind, u32, u32), Report)>::new();
+    let since = collected.filter.since;
+    let take = |line: &Line| {
+        if line.level < Level::Error {
+            return;
+        }
+        let tagged = OPENINGS.iter().find_map(|(kind, tag, openings)| Some((*kind, line.tagged(tag)?, openings)));
+        let Some((kind, message, openings)) = tagged else { return };
+        let (writer, message) = ((kind, line.pid, line.tid), String::from_utf8_lossy(message));
+        if openings.iter().any(|opening| message.starts_with(opening))
+            && let Some(time) = line.time(&now)
+        {
+            // Only a Java crash is logged by the process itself.
+            open.push_front((writer, Report::new(kind, time, line.uid.filter(|_| kind == Kind::Java))));
+        }
+        if let Some((_, report)) = open.iter_mut().find(|(its, _)| *its == writer) {
+            report.take(&message);
+        }
+        if open.len() > OPEN_REPORTS {
+            open.pop_back().into_iter().for_each(|(_, report)| collected.add(report.finish()));
+        }
+    };
+    logcat::read(exec, "system,crash", since, take).await?;
+    open.into_iter().rev().for_each(|(_, report)| collected.add(report.finish()));
+    Ok(())
+}

@@ -1,0 +1,74 @@
+//! A moment in the past, however it is written.
+
+use jiff::civil::{Date, DateTime, Time};
+use jiff::{Span, Timestamp, Zoned};
+
+use crate::error::{Error, Result};
+use crate::text::{quoted, shorten};
+
+pub fn parse(written: &str) -> Result<Timestamp> {
+    read(written.trim_matches(['"', '\'']), &Zoned::now()).ok_or_else(|| {
+        let written = quoted(shorten(written, 80));
+        Error::new(format!(
+            "since cannot be {written}. Give a cursor, an age (90s, 5m, 2h) or a time (14:30, 2026-03-01 14:30)."
+        ))
+    })
+}
+
+fn read(text: &str, now: &Zoned) -> Option<Timestamp> {
+    let local = |time: DateTime| now.time_zone().to_timestamp(time).ok();
+    let lower = text.to_lowercase();
+    if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        return match whole.len() {
+            9 | 10 => Timestamp::new(whole.parse().ok()?, format!("{fraction:0<9.9}").parse().ok()?).ok(),
+            13 => Timestamp::from_millisecond(whole.parse().ok()?).ok(),
+            // A small number has no unit.
+            _ => None,
+        };
+    }
+    if let Some(age) = lower.parse::<Span>().ok().filter(|_| !text.contains(':')) {
+        return Some(now.checked_sub(age.abs()).ok()?.timestamp());
+    }
+    let latest =
+        |times: [Option<DateTime>; 2]| local(times.into_iter().flatten().find(|time| *time <= now.datetime())?);
+    let days = [Some(now.date()), now.date().yesterday().ok()];
+    let on = |day: Option<Date>, time| Some(day?.to_datetime(time));
+    match (&*lower, text.find([':', '-'])) {
+        ("today", _) => local(on(days[0], Time::midnight())?),
+        ("yesterday", _) => local(on(days[1], Time::midnight())?),
+        (_, Some(at @ (1 | 2))) if text[at..].starts_with(':') => {
+            let time = format!("{}{text}", &"0"[at - 1..]).parse().ok()?;
+            latest(days.map(|day| on(day, time)))
+        }
+        // As the log shows it, with no year.
+        (_, Some(2)) => latest([0, 1].map(|back| format!("{}-{text}", now.year() - back).parse().ok())),
+        _ => text.parse().ok().or_else(|| local(text.parse().ok()?)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_moment_is_read_however_it_is_written() {
+        let now: Zoned = "2027-01-02T10:00[+01:00]".parse().unwrap();
+        let cases: [(&[&str], &str); 5] = [
+            (
+                &["5m", "5M", "5 minutes ago", "-5m", "300s", "PT5M", "9:55", "09:55:00", "01-02 09:55"],
+                "2027-01-02T08:55Z",
+            ),
+            (&["2027-01-02 09:55", "2027-01-02T08:55:00Z", "1798880100", "1798880100000"], "2027-01-02T08:55Z"),
+            (&["1798880100.000250", "09:55:00.00025"], "2027-01-02T08:55:00.00025Z"),
+            (&["today", "2027-01-02", "01-02"], "2027-01-01T23:00Z"),
+            (&["23:00", "11h"], "2027-01-01T22:00Z"),
+        ];
+        for (forms, moment) in cases {
+            forms.iter().for_each(|form| assert_eq!(read(form, &now), Some(moment.parse().unwrap()), "{form}"));
+        }
+        for unclear in ["5", "", "1.2.3", "01/02/2027", "soon", "é:", "25:00"] {
+            assert_eq!(read(unclear, &now), None, "{unclear}");
+        }
+    }
+}
