@@ -9,7 +9,8 @@ use crate::{Phone, State, Uid, commands};
 
 /// Where toybox and the host's programs behave alike.
 const HOST_PROGRAMS: &str = "sh cat cp rm mv ln ls chmod mkdir rmdir touch stat sha256sum sleep echo printf head tail wc \
-    grep sed tr cut sort dd env kill uname date true false test yes seq nohup setsid mktemp readlink dirname basename";
+    grep sed tr cut sort dd env kill uname date true false test yes seq nohup setsid mktemp readlink dirname \
+    basename base64";
 
 impl Phone {
     /// Lays out a phone under `root`, with its commands linked to `executable`, the `simulated-phone` binary.
