@@ -1,16 +1,122 @@
-//! Looks at the screen and acts on it.
+//! Looks at the screen and acts on it, through the bridge where it runs and through Android's commands otherwise.
+//!
+//! An action has two halves. First a `Stage` is set: the caller's turn, a fresh look, the target found and checked.
+//! That changes nothing and yields an [`Action`]. Running it touches the screen, lets it settle, and reports.
 
-use std::sync::Arc;
+mod guard;
+mod hands;
+mod look;
+mod probe;
+mod screenshot;
+mod settle;
+mod stage;
+mod swipe;
+mod system;
+mod tap;
+mod target;
+mod turn;
+mod typing;
+mod wait;
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use look::Reading;
+pub use probe::{Probe, Route};
+pub use screenshot::{Crop, Shot};
+pub use stage::Action;
+pub use swipe::{Direction, Scroll, Stroke};
+pub use system::{SYSTEM_ACTIONS, SystemAction};
+pub use tap::Press;
+pub use target::{Place, Spot, Target};
+use tokio::time::Instant;
+pub use typing::Typing;
+pub use wait::Awaited;
+
+use crate::android::bridge::Bridge;
 use crate::exec::Exec;
+use crate::screen::frame::Picture;
 use crate::state::Options;
 
+#[derive(Clone)]
 pub struct Driver {
-    pub exec: Arc<Exec>,
+    exec: Arc<Exec>,
+    bridge: Bridge,
+    memory: Arc<Mutex<Memory>>,
+    /// Held from the look that an action is aimed by until its report, so that no other action comes between.
+    acting: Arc<tokio::sync::Mutex<()>>,
+    /// Android admits one `uiautomator` at a time.
+    dumping: Arc<tokio::sync::Mutex<()>>,
+    /// One picture at a time bounds the memory, however many are asked for.
+    picturing: Arc<tokio::sync::Mutex<()>>,
+}
+
+/// What is kept between calls. Never a screen's content: each reply comes from a fresh look.
+#[derive(Default)]
+struct Memory {
+    turn: Option<turn::Turn>,
+    status: Option<look::KnownStatus>,
+    /// The fingerprint of the screen that was last read.
+    last_seen: Option<u64>,
+    displays: Option<screenshot::Displays>,
+}
+
+/// One call's use of the screen.
+#[derive(Clone)]
+pub struct Visit {
+    pub driver: Driver,
+    /// The token's name.
+    pub name: String,
+    pub rights: Rights,
+    pub deadline: Instant,
+    /// The most bytes that a picture may have.
+    pub picture_limit: usize,
+    /// Whether the client has gone or the owner has paused, which ends a long action early.
+    pub is_called_off: Arc<dyn Fn() -> bool + Send + Sync>,
+}
+
+/// What a caller may see and touch. A reply never shows what the tool for it would be refused.
+#[derive(Clone, Copy)]
+pub struct Rights {
+    /// Only the owner sees protected windows, and the owner can always take the turn.
+    pub is_owner: bool,
+    pub touches_protected: bool,
+    pub sees_outline: bool,
+    pub sees_pictures: bool,
+    pub sees_crashes: bool,
+}
+
+/// What a caller is told.
+#[derive(Default)]
+pub struct Report {
+    pub text: String,
+    pub picture: Option<Picture>,
+    pub failed: bool,
 }
 
 impl Driver {
-    pub fn new(exec: Arc<Exec>, _options: &Options) -> Self {
-        Self { exec }
+    pub fn new(exec: Arc<Exec>, options: &Options) -> Self {
+        let bridge = Bridge::new(exec.clone(), !options.no_bridge);
+        let [acting, dumping, picturing] = Default::default();
+        Self { exec, bridge, memory: Arc::default(), acting, dumping, picturing }
+    }
+
+    /// How the screen is reached, and why. It starts nothing.
+    pub async fn route(&self) -> String {
+        self.bridge.status()
+    }
+
+    fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Report {
+    /// Starts it with a line.
+    fn headed(self, line: impl AsRef<str>) -> Self {
+        Self { text: format!("{}\n{}", line.as_ref(), self.text).trim_end().to_owned(), ..self }
+    }
+
+    fn failing(self) -> Self {
+        Self { failed: true, ..self }
     }
 }

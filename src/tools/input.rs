@@ -1,9 +1,218 @@
-//! Touching the screen, typing and pressing keys.
+//! Touching the screen and typing.
 
-use super::{Tool, Toolset};
+mod steps;
+
+use std::time::Duration;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
+
+use super::screen::given;
+use super::{Call, Plan, Tool, Toolset, Turn};
+use crate::driver::{self, Action, Place, Press, SYSTEM_ACTIONS, Scroll, Spot, Stroke, Target, Typing};
+use crate::error::{Result, bail};
 
 pub const TOOLSET: Toolset = Toolset { name: "input", on_by_default: true, tools };
 
+/// A tap can send, buy or delete, in any app.
 fn tools() -> Vec<Tool> {
-    Vec::new()
+    let tools = [
+        Tool::changes(
+            "tap_screen",
+            "Tap a control by ref or text, or a point by x,y in device pixels. Like every action, it returns the new \
+             outline unless observe=false.",
+            tap_screen,
+        ),
+        Tool::changes(
+            "swipe_screen",
+            "Scroll by direction (the main list, or that of ref or text); says when the list ends. Or swipe to x2,y2 \
+             from x1,y1, ref or text.",
+            swipe_screen,
+        ),
+        Tool::changes(
+            "send_text",
+            "Type any text at the end of a field (by ref or text, else the focused one) and read it back.",
+            send_text,
+        ),
+        Tool::changes(
+            "perform_system_action",
+            "Press a key or open the shade. WAKE turns the screen on.",
+            perform_system_action,
+        ),
+        Tool::changes(
+            "run_steps",
+            "Run up to 20 tool calls in order, stopping at the first failure. Returns each result and the last \
+             outline. Target later screens by text.",
+            steps::run_steps,
+        )
+        .turn(Turn::Free),
+    ];
+    tools.map(|tool| tool.destructive().open_world()).into()
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Tap {
+    /// An @ref or #id from the outline
+    #[serde(rename = "ref")]
+    reference: Option<String>,
+    /// Any part of its label
+    text: Option<String>,
+    x: Option<f64>,
+    y: Option<f64>,
+    /// Width of the screenshot that x,y were read from
+    #[schemars(range(min = 1))]
+    image_width: Option<u32>,
+    #[serde(default)]
+    long_press: bool,
+    #[serde(default)]
+    double_tap: bool,
+    /// Set a slider
+    #[schemars(range(max = 100))]
+    percent: Option<f64>,
+    observe: Option<bool>,
+}
+
+async fn tap_screen(call: Call, args: Tap) -> Result<Plan> {
+    let observe = args.observe.unwrap_or(true);
+    let place = place(target(args.reference, args.text)?, spot("x", args.x, "y", args.y, args.image_width)?)?;
+    let Some(place) = place else { bail!("Say what to tap: ref, text, or x and y.") };
+    let visit = call.visit();
+    let action = match (args.long_press, args.double_tap, args.percent, place) {
+        (false, false, None, place) => visit.tap(place, Press::Tap, observe).await,
+        (true, false, None, place) => visit.tap(place, Press::Long, observe).await,
+        (false, true, None, place) => visit.tap(place, Press::Double, observe).await,
+        (false, false, Some(..0.0), _) => bail!("The argument percent must be 0 to 100."),
+        (false, false, Some(percent), Place::Element(slider)) => visit.slide(slider, percent, observe).await,
+        (false, false, Some(_), Place::Point(_)) => bail!("percent needs the slider's ref or text, not x and y."),
+        _ => bail!("Give only one of long_press, double_tap and percent."),
+    };
+    action.map(Plan::from)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Swipe {
+    /// down reveals what is below
+    direction: Option<Direction>,
+    /// Scroll until this text shows
+    until: Option<String>,
+    #[serde(rename = "ref")]
+    reference: Option<String>,
+    text: Option<String>,
+    x1: Option<f64>,
+    y1: Option<f64>,
+    x2: Option<f64>,
+    y2: Option<f64>,
+    #[schemars(range(min = 1))]
+    image_width: Option<u32>,
+    #[schemars(range(min = 1, max = 5000))]
+    duration_ms: Option<u64>,
+    /// Hold first, to move an item
+    #[serde(default)]
+    drag: bool,
+    observe: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+async fn swipe_screen(call: Call, args: Swipe) -> Result<Plan> {
+    let (observe, until) = (args.observe.unwrap_or(true), given(args.until));
+    let target = target(args.reference, args.text)?;
+    let start = spot("x1", args.x1, "y1", args.y1, args.image_width)?;
+    let end = spot("x2", args.x2, "y2", args.y2, args.image_width)?;
+    let direction = match args.direction {
+        Some(_) if start.is_some() || end.is_some() || args.drag || args.duration_ms.is_some() => {
+            bail!("direction scrolls a list, and takes no points, drag or duration_ms. Leave out one or the other.")
+        }
+        Some(Direction::Up) => driver::Direction::Up,
+        Some(Direction::Down) => driver::Direction::Down,
+        Some(Direction::Left) => driver::Direction::Left,
+        Some(Direction::Right) => driver::Direction::Right,
+        None if until.is_some() => bail!("until needs a direction to scroll in."),
+        None => {
+            let (Some(from), Some(to)) = (place(target, start)?, end) else {
+                bail!("Give a direction, or a start (x1 and y1, ref or text) and an end (x2 and y2).");
+            };
+            let stroke = Stroke { from, to, time: args.duration_ms.map(Duration::from_millis), drag: args.drag };
+            return call.visit().swipe(stroke, observe).await.map(Plan::from);
+        }
+    };
+    call.visit().scroll(Scroll { direction, list: target, until }, observe).await.map(Plan::from)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Text {
+    text_to_send: String,
+    #[serde(rename = "ref")]
+    reference: Option<String>,
+    /// The field's label
+    text: Option<String>,
+    /// Replace what it holds
+    #[serde(default)]
+    replace: bool,
+    /// Then press Enter
+    #[serde(default)]
+    submit: bool,
+    observe: Option<bool>,
+}
+
+async fn send_text(call: Call, args: Text) -> Result<Plan> {
+    let field = target(args.reference, args.text)?;
+    let typing = Typing { text: args.text_to_send, field, replace: args.replace, submit: args.submit };
+    call.visit().type_text(typing, args.observe.unwrap_or(true)).await.map(Plan::from)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct System {
+    #[schemars(schema_with = "action_names")]
+    action: String,
+    observe: Option<bool>,
+}
+
+fn action_names(_: &mut SchemaGenerator) -> Schema {
+    let mut aliases = serde_json::Map::new();
+    for action in &SYSTEM_ACTIONS {
+        for name in action.aliases.iter().chain([&action.name]) {
+            aliases.extend([name.to_string(), format!("KEYCODE_{name}")].map(|alias| (alias, action.name.into())));
+        }
+    }
+    json_schema!({ "type": "string", "enum": SYSTEM_ACTIONS.each_ref().map(|action| action.name), "x-aliases": aliases })
+}
+
+async fn perform_system_action(call: Call, args: System) -> Result<Plan> {
+    let action = SYSTEM_ACTIONS.iter().find(|action| action.name == args.action).expect("the schema lists only these");
+    call.visit().system(action, args.observe.unwrap_or(true)).await.map(Plan::from)
+}
+
+fn target(reference: Option<String>, text: Option<String>) -> Result<Option<Target>> {
+    match (given(reference), given(text)) {
+        (Some(_), Some(_)) => bail!("Give ref or text, not both."),
+        (reference, text) => Ok(reference.map(Target::Ref).or(text.map(Target::Text))),
+    }
+}
+
+fn spot(x_name: &str, x: Option<f64>, y_name: &str, y: Option<f64>, image_width: Option<u32>) -> Result<Option<Spot>> {
+    if x.is_some() != y.is_some() {
+        bail!("The argument {} is missing.", if x.is_none() { x_name } else { y_name });
+    }
+    Ok(x.zip(y).map(|(x, y)| Spot { x, y, image_width }))
+}
+
+fn place(target: Option<Target>, spot: Option<Spot>) -> Result<Option<Place>> {
+    if target.is_some() && spot.is_some() {
+        bail!("Give an element (ref or text) or a point, not both.");
+    }
+    Ok(target.map(Place::Element).or(spot.map(Place::Point)))
+}
+
+impl From<Action> for Plan {
+    fn from(Action { summary, run }: Action) -> Self {
+        Self::new(summary, async { Ok(run.await?.into()) })
+    }
 }

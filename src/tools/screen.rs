@@ -1,9 +1,170 @@
 //! Reading the screen.
 
-use super::{Tool, Toolset};
+use std::sync::Arc;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Call, Content, MEDIA_LIMIT, Reply, Tool, Toolset};
+use crate::android::pm::{self, Catalogue, Match};
+use crate::driver::{Awaited, Crop, Reading, Report, Rights, Shot, Spot, Target, Visit};
+use crate::error::{Result, bail};
+use crate::screen::frame::Encoding;
+use crate::screen::{Attributes, Options};
+use crate::state::pause;
 
 pub const TOOLSET: Toolset = Toolset { name: "screen", on_by_default: true, tools };
 
 fn tools() -> Vec<Tool> {
-    Vec::new()
+    vec![
+        Tool::reads(
+            "get_ui_dump",
+            "Read the screen as a short outline: all its text, and a line starting with an @ref for each control. \
+             Prefer it to a screenshot.",
+            get_ui_dump,
+        ),
+        Tool::reads(
+            "get_screenshot",
+            "A picture of the screen, for what the outline cannot tell: images, colours, games.",
+            get_screenshot,
+        ),
+        Tool::reads(
+            "wait_for",
+            "Wait until a text shows or an app is in front, or is gone. Returns the outline; fails on timeout.",
+            wait_for,
+        ),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Dump {
+    /// Keep only matching lines
+    filter: Option<String>,
+    #[serde(default)]
+    bounds: bool,
+    /// Do not cut long texts
+    #[serde(default)]
+    full_text: bool,
+    /// Return XML with these node attributes instead, e.g. text,bounds
+    #[serde(default)]
+    returned_attributes: Vec<String>,
+}
+
+async fn get_ui_dump(call: Call, args: Dump) -> Result<Reply> {
+    let Dump { filter, bounds, full_text, returned_attributes } = args;
+    let (attributes, filter) = (Attributes::parse(returned_attributes)?, given(filter));
+    let reading = match attributes.is_empty() {
+        true => Reading::Outline(Options { bounds, filter: filter.as_deref(), full_text, note: None }),
+        false if filter.is_some() => bail!("filter applies to the outline. Leave out filter or returned_attributes."),
+        false => Reading::Xml(attributes),
+    };
+    Ok(call.visit().read(reading).await.into())
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Screenshot {
+    /// Crop to this element, at full detail
+    #[serde(rename = "ref")]
+    reference: Option<String>,
+    /// Crop to left,top,right,bottom
+    #[serde(default)]
+    region: Vec<f64>,
+    /// Width of the screenshot that region was read from
+    #[schemars(range(min = 1))]
+    image_width: Option<u32>,
+    /// Number the controls and list their refs
+    #[serde(default)]
+    marks: bool,
+    /// Longest side in px, up to 2000
+    #[schemars(range(min = 100))]
+    max_size: Option<u32>,
+    #[schemars(extend("x-aliases" = {"jpg": "jpeg"}))]
+    format: Option<Format>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Format {
+    Jpeg,
+    Png,
+}
+
+async fn get_screenshot(call: Call, args: Screenshot) -> Result<Reply> {
+    let corner = |x, y| Spot { x, y, image_width: args.image_width };
+    let crop = match (given(args.reference), &args.region[..]) {
+        (None, []) => None,
+        (Some(reference), []) => Some(Crop::Element(Target::Ref(reference))),
+        (None, &[left, top, right, bottom]) => Some(Crop::Region([corner(left, top), corner(right, bottom)])),
+        (None, _) => bail!("region takes four numbers: left, top, right, bottom."),
+        (Some(_), _) => bail!("Give ref or region, not both."),
+    };
+    let encoding = if matches!(args.format, Some(Format::Png)) { Encoding::Png } else { Encoding::Jpeg };
+    Ok(call.visit().screenshot(Shot { crop, max_side: args.max_size, encoding, marks: args.marks }).await?.into())
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Wait {
+    text: Option<String>,
+    /// Package or name
+    app: Option<String>,
+    #[serde(default)]
+    gone: bool,
+    /// Seconds; default 10
+    #[schemars(range(max = 45))]
+    timeout: Option<f64>,
+}
+
+async fn wait_for(call: Call, args: Wait) -> Result<Reply> {
+    let Ok(patience) = Duration::try_from_secs_f64(args.timeout.unwrap_or(10.0)) else {
+        bail!("The argument timeout must be 0 to 45 seconds.");
+    };
+    let app = match given(args.app) {
+        // One that is waited for may not be installed yet. One that is to go must exist, or a typo would pass.
+        Some(app) if !args.gone && app.contains('.') && pm::is_package_name(app.trim()) => Some(app.trim().to_owned()),
+        Some(app) => {
+            let mut apps = Catalogue::load(call.exec(), &call.phone.home).await?;
+            Some(apps.find(&app, Match::Loose).await?.package.name)
+        }
+        None => None,
+    };
+    let awaited = Awaited { text: given(args.text), app, gone: args.gone };
+    if awaited.text.is_none() && awaited.app.is_none() {
+        bail!("Give text or app to wait for.");
+    }
+    Ok(call.visit().wait_for(awaited, patience).await?.into())
+}
+
+/// Some clients fill every argument, and leave blank those that they do not mean.
+pub(super) fn given(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
+}
+
+impl Call {
+    /// This caller's use of the screen.
+    pub fn visit(&self) -> Visit {
+        let rights = Rights {
+            is_owner: self.caller.is_owner,
+            touches_protected: self.allows("shell"),
+            sees_outline: self.allows("get_ui_dump"),
+            sees_pictures: self.allows("get_screenshot"),
+            sees_crashes: self.allows("get_crashes"),
+        };
+        let call = self.clone();
+        let is_paused = move |call: &Call| !call.caller.is_console && pause::is_on(&call.phone.home);
+        Visit {
+            driver: self.phone.driver.clone(),
+            name: self.caller.name.clone(),
+            rights,
+            deadline: self.deadline,
+            picture_limit: MEDIA_LIMIT,
+            is_called_off: Arc::new(move || call.cancelled.is_cancelled() || is_paused(&call)),
+        }
+    }
+}
+
+impl From<Report> for Reply {
+    fn from(Report { text, picture, failed }: Report) -> Self {
+        Self { content: [Content::Text(text)].into_iter().chain(picture.map(Content::from)).collect(), failed }
+    }
 }

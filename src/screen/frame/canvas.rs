@@ -28,6 +28,11 @@ pub enum Darkness {
 }
 
 impl Canvas {
+    /// The size of the whole original.
+    pub fn source(&self) -> Size {
+        self.source
+    }
+
     pub fn darkness(&self) -> Darkness {
         let is_black = |pixels: &[u8]| pixels.as_chunks().0.iter().all(|[red, green, blue, _]| red | green | blue < 4);
         let bar = self.size.height as usize / 12 * self.size.width as usize * 4;

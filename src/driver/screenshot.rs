@@ -1,0 +1,194 @@
+//! Pictures of the screen.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::look::{Depth, Look};
+use super::{Driver, Report, Spot, Target, Visit};
+use crate::android::screencap::{self, Raw};
+use crate::error::{Because, Result, bail};
+use crate::screen::frame::{Canvas, Darkness, Encoding, Framing, Picture};
+use crate::screen::{Element, Rect, Want};
+
+/// How long a foldable's choice of panel is trusted while its pictures are lit. Folding darkens the panel that is
+/// left, which is noticed at once; this covers the postures in which both stay lit.
+const PANEL_TRUST: Duration = Duration::from_secs(5);
+/// More marks than this hide the picture.
+const MOST_MARKS: usize = 150;
+
+#[derive(Default)]
+pub struct Shot {
+    pub crop: Option<Crop>,
+    pub max_side: Option<u32>,
+    pub encoding: Encoding,
+    /// Numbers the controls on the picture, and lists their refs.
+    pub marks: bool,
+}
+
+pub enum Crop {
+    Element(Target),
+    /// Two opposite corners.
+    Region([Spot; 2]),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Displays {
+    One,
+    /// The physical id of the panel in use, and when that was learnt.
+    Several(Option<u64>, Instant),
+}
+
+impl Visit {
+    pub async fn screenshot(&self, shot: Shot) -> Result<Report> {
+        let _alone = self.driver.picturing.lock().await;
+        let needs_tree = shot.marks || matches!(shot.crop, Some(Crop::Element(_)));
+        if needs_tree && !self.rights.sees_outline {
+            bail!("marks and ref need get_ui_dump, which is switched off. Leave them out.");
+        }
+        let is_scaled = matches!(shot.crop, Some(Crop::Region([Spot { image_width: Some(_), .. }, _])));
+        let look = match needs_tree {
+            true => Some(self.look(Depth::Tree).await),
+            false if is_scaled || !self.rights.is_owner => Some(self.look(Depth::Glance).await),
+            false => None,
+        };
+        if let Some(look) = look.as_ref().filter(|_| !self.rights.is_owner) {
+            self.check_picture(look)?;
+        }
+        let crop = shot.crop.as_ref().map(|crop| self.edges(look.as_ref(), crop)).transpose()?;
+        let mut canvas = self.driver.frame(Framing { crop, max_side: shot.max_side }).await?;
+        if !self.rights.is_owner {
+            // A protected window may have come up meanwhile.
+            self.check_picture(&self.look(Depth::Glance).await)?;
+        }
+
+        let darkness = if crop.is_none() { canvas.darkness() } else { Darkness::Lit };
+        let legend = look.filter(|_| shot.marks).map(|look| mark(&mut canvas, &look)).unwrap_or_default();
+        let limit = self.picture_limit;
+        let picture = tokio::task::spawn_blocking(move || canvas.encode(shot.encoding, limit));
+        let picture = picture.await.because("Cannot encode the picture")??;
+        let mut text = caption(&picture);
+        if shot.encoding == Encoding::Png && picture.mime_type != "image/png" {
+            text += " As PNG it was too large for a reply, so it is a JPEG.";
+        }
+        text += match darkness {
+            Darkness::Lit => "",
+            Darkness::BetweenBars => " The app is all black: its window may be secure. get_ui_dump may still read it.",
+            Darkness::Black => {
+                " It is all black: the screen may be off (WAKE turns it on) or the window secure. get_ui_dump tells which."
+            }
+        };
+        Ok(Report { text: text + &legend, picture: Some(picture), failed: false })
+    }
+
+    fn edges(&self, look: Option<&Look>, crop: &Crop) -> Result<[i32; 4]> {
+        let look = || look.expect("a crop that needs a look has one");
+        match crop {
+            Crop::Element(target) => Ok(edges(self.find(look(), target, Want::Any)?.bounds)),
+            Crop::Region([start, end]) => {
+                let scale = match start.image_width {
+                    Some(image) => f64::from(look().size()?.0) / f64::from(image),
+                    None => 1.0,
+                };
+                Ok([start.x, start.y, end.x, end.y].map(|edge| (edge * scale).round() as i32))
+            }
+        }
+    }
+}
+
+fn edges(bounds: Rect) -> [i32; 4] {
+    [bounds.left, bounds.top, bounds.right, bounds.bottom]
+}
+
+/// Returns the lines that say which control each number stands for.
+fn mark(canvas: &mut Canvas, look: &Look) -> String {
+    if let Some(error) = &look.tree_error {
+        return format!("\nNothing is marked. {error}");
+    }
+    let is_marked = |control: &&Element| !control.covered && !control.kind.is_list();
+    let controls: Vec<_> = look.screen.controls().filter(is_marked).take(MOST_MARKS).collect();
+    let drawn = canvas.mark(&controls.iter().map(|control| edges(control.bounds)).collect::<Vec<_>>());
+    let mut legend = String::from("\nThe refs of the numbered boxes:");
+    for (index, control) in controls.iter().enumerate().filter(|(index, _)| drawn[*index]) {
+        let _ = write!(legend, "\n{}: {}", index + 1, look.screen.line(control));
+    }
+    if drawn.contains(&true) { legend } else { "\nThere is no control to mark.".into() }
+}
+
+fn caption(Picture { size, source, region, .. }: &Picture) -> String {
+    if region.size == *source {
+        return match size == source {
+            true => format!("The {source} screen at full size."),
+            false => {
+                format!("The {source} screen at {size}. With a point read from it, pass image_width={}.", size.width)
+            }
+        };
+    }
+    let (left, top) = (region.left, region.top);
+    let factor = match region.size == *size {
+        true => String::new(),
+        false => format!("*{:.3}", f64::from(region.size.width) / f64::from(size.width)),
+    };
+    format!(
+        "A {} part of the {source} screen, at {size}. Its x,y is the screen's {left}+x{factor},{top}+y{factor}.",
+        region.size
+    )
+}
+
+impl Driver {
+    async fn frame(&self, framing: Framing) -> Result<Canvas> {
+        let began = Instant::now();
+        let Displays::Several(panel, learnt) = self.displays().await? else {
+            return match self.frame_by_bridge(framing).await {
+                Ok(canvas) => Ok(canvas),
+                Err(_) => screencap::capture(&self.exec, None, framing).await,
+            };
+        };
+        let first = screencap::capture(&self.exec, panel, framing).await;
+        if learnt >= began || first.as_ref().is_ok_and(|canvas| canvas.darkness() == Darkness::Lit) {
+            return first;
+        }
+        match self.choose_panel().await? {
+            Displays::Several(now, _) if now != panel => {
+                drop(first);
+                screencap::capture(&self.exec, now, framing).await
+            }
+            _ => first,
+        }
+    }
+
+    pub(super) async fn frame_by_bridge(&self, framing: Framing) -> Result<Canvas> {
+        let stream = self.bridge.frame().await?;
+        match screencap::read(stream, framing, None).await? {
+            Raw::Frame(canvas) => return Ok(canvas),
+            Raw::Unknown => self.bridge.reject("its frame has no known format").await,
+            Raw::Empty | Raw::ShortHeader | Raw::WrongLength => {}
+        }
+        bail!("The bridge gave no whole frame.")
+    }
+
+    /// The physical id to capture, on a phone that has several displays.
+    pub(super) async fn display(&self) -> Result<Option<u64>> {
+        Ok(match self.displays().await? {
+            Displays::One => None,
+            Displays::Several(panel, _) => panel,
+        })
+    }
+
+    pub(super) async fn displays(&self) -> Result<Displays> {
+        let known = self.memory().displays;
+        match known {
+            Some(Displays::Several(_, learnt)) if learnt.elapsed() > PANEL_TRUST => self.choose_panel().await,
+            Some(displays) => Ok(displays),
+            None if screencap::display_count(&self.exec).await? > 1 => self.choose_panel().await,
+            // A display that is plugged in later does not become the default one.
+            None => Ok(*self.memory().displays.insert(Displays::One)),
+        }
+    }
+
+    async fn choose_panel(&self) -> Result<Displays> {
+        let panel = screencap::default_display(&self.exec).await?;
+        Ok(*self.memory().displays.insert(Displays::Several(panel, Instant::now())))
+    }
+}

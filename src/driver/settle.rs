@@ -1,0 +1,99 @@
+//! After an action: waiting for the screen to rest, and saying what came of it.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout_at};
+
+use super::look::{Depth, Look};
+use super::stage::Stage;
+use super::{Reading, Report, Visit};
+use crate::android::crashes;
+use crate::screen::Options;
+
+/// How long an app has to show a change.
+const REACTION: Duration = Duration::from_secs(1);
+/// Views send their changes in batches, 100 ms apart.
+const QUIET: Duration = Duration::from_millis(150);
+/// A video or a spinner never rests.
+const RESTLESS: Duration = Duration::from_secs(2);
+/// Kept back from the call's time, so that an action that was done is reported as done.
+const TIME_TO_REPLY: Duration = Duration::from_secs(1);
+
+impl Visit {
+    /// The screen once it has reacted to what was done since `before`.
+    pub(super) async fn settled(&self, before: &Look) -> Look {
+        // `uiautomator` waits for a second of quiet by itself.
+        let Some(mut mark) = before.mark else { return self.look(Depth::Tree).await };
+        let (bridge, end) = (&self.driver.bridge, Instant::now() + REACTION);
+        loop {
+            let reaction = bridge.next_event(mark, end.saturating_duration_since(Instant::now())).await;
+            if reaction.is_ok_and(|waited| waited.happened) {
+                // If the bridge is gone, the look finds that out.
+                let _ = bridge.quiet(mark, QUIET, RESTLESS).await;
+            }
+            let look = self.look(Depth::Tree).await;
+            let has_changed = look.is_readable() && look.screen.fingerprint() != before.screen.fingerprint();
+            match look.mark {
+                Some(later) if !has_changed && Instant::now() < end => mark = later,
+                _ => return look,
+            }
+        }
+    }
+
+    /// Gives up on a look that would outlast the call.
+    pub(super) async fn in_time<T>(&self, looking: impl Future<Output = T>) -> Option<T> {
+        timeout_at(self.deadline - TIME_TO_REPLY, looking).await.ok()
+    }
+
+    /// The screen as an action's reply shows it. A failed look does not fail the action.
+    pub(super) async fn show(&self, look: &Look) -> Report {
+        if !self.rights.sees_outline {
+            return Report::default();
+        }
+        let described = self.in_time(self.describe(look, Reading::Outline(Options::default()))).await;
+        Report { failed: false, ..described.unwrap_or_default() }
+    }
+}
+
+impl Stage {
+    /// Reports an action that is done, which `said` tells in a sentence.
+    pub async fn finish(&self, said: String) -> Report {
+        self.finish_from(&self.before, said).await
+    }
+
+    /// For an action of several steps, whose last came after `latest`.
+    pub async fn finish_from(&self, latest: &Look, mut said: String) -> Report {
+        if !self.observe {
+            return Report::default().headed(said);
+        }
+        let Some(after) = self.visit.in_time(self.visit.settled(latest)).await else {
+            return Report::default().headed(said + " There was no time left to read the screen: use get_ui_dump.");
+        };
+        let is_as_before = self.seen_before == Some(after.screen.fingerprint()) && after.note() == self.before.note();
+        if after.is_readable() && is_as_before {
+            said += " No change has been seen yet.";
+        }
+        self.report(&after, said).await
+    }
+
+    /// Reports with a screen that has settled already.
+    pub async fn report(&self, after: &Look, mut said: String) -> Report {
+        // A slow action must not use up the time that its caller has for the next. The owner may have taken over.
+        let _ = self.visit.take_turn();
+        if let Some(crash) = self.visit.in_time(self.crash(after)).await.flatten() {
+            said = format!("{said} {crash}");
+        }
+        let screen = if self.observe { self.visit.show(after).await } else { Report::default() };
+        screen.headed(said)
+    }
+
+    async fn crash(&self, after: &Look) -> Option<String> {
+        let package = self.before.status.foreground.as_ref().filter(|_| self.expects_app)?;
+        let has_error_dialog = after.screen.controls().any(|control| control.id.starts_with("aerr_"));
+        if after.status.foreground.as_ref() == Some(package) && !has_error_dialog {
+            return None;
+        }
+        let cause = crashes::since(&self.visit.driver.exec, package, self.began).await.ok()??;
+        Some(if self.visit.rights.sees_crashes { cause } else { format!("{package} crashed or stopped responding.") })
+    }
+}

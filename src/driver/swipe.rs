@@ -1,0 +1,218 @@
+//! Swipes, drags and scrolling.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
+
+use super::look::{Depth, Look};
+use super::stage::Stage;
+use super::{Action, Place, Report, Spot, Target, Visit};
+use crate::android::bridge::Gesture;
+use crate::error::{Error, Kind as ErrorKind, Result, bail};
+use crate::screen::{Element, Kind, Point, Rect, Want, WindowKind};
+use crate::text::{quoted, shorten};
+
+const SWIPE_TIME: Duration = Duration::from_millis(300);
+const DRAG_TIME: Duration = Duration::from_millis(800);
+/// A feed has no end.
+const MOST_SCROLLS: usize = 30;
+/// A shorter stroke could be taken for a tap.
+const SHORTEST_STROKE: u32 = 48;
+
+pub struct Stroke {
+    pub from: Place,
+    pub to: Spot,
+    pub time: Option<Duration>,
+    /// Holds first, to pick up what is there.
+    pub drag: bool,
+}
+
+/// Where the content that comes into view lies.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+pub struct Scroll {
+    pub direction: Direction,
+    /// The list or one of its rows. Otherwise it is the main list, or the window.
+    pub list: Option<Target>,
+    pub until: Option<String>,
+}
+
+impl Direction {
+    fn word(self) -> &'static str {
+        ["up", "down", "left", "right"][self as usize]
+    }
+
+    fn kind(self) -> Kind {
+        if matches!(self, Self::Up | Self::Down) { Kind::List } else { Kind::SidewaysList }
+    }
+
+    /// Over the middle three fifths: clear of the system's edge gestures, and far enough to turn a page.
+    fn stroke(self, area: Rect) -> [Point; 2] {
+        let Point { x, y } = area.centre();
+        let (across, down) = (area.width() * 3 / 10, area.height() * 3 / 10);
+        let (dx, dy) = [(0, -down), (0, down), (-across, 0), (across, 0)][self as usize];
+        [Point { x: x + dx, y: y + dy }, Point { x: x - dx, y: y - dy }]
+    }
+}
+
+impl Visit {
+    pub async fn swipe(&self, stroke: Stroke, observe: bool) -> Result<Action> {
+        let stage = self.stage(stroke.from.depth(), observe).await?;
+        stage.before.check_unlocked()?;
+        let ((start, name), end) = (self.resolve(&stage.before, &stroke.from)?, stage.before.locate(stroke.to)?);
+        self.check_touch(&stage.before, &[start, end])?;
+        let (from, to) = ((start.x, start.y), (end.x, end.y));
+        let (gesture, verb, past) = match stroke.drag {
+            true => (Gesture::Drag { from, to, time: stroke.time.unwrap_or(DRAG_TIME) }, "drag", "Dragged"),
+            false => {
+                (Gesture::Swipe { from, to, time: stroke.time.unwrap_or(SWIPE_TIME), fling: true }, "swipe", "Swiped")
+            }
+        };
+        Ok(stage.plan(format!("{verb} from {name} to {end}"), async move |stage| {
+            stage.visit.driver.touch(gesture).await?;
+            Ok(stage.finish(format!("{past} from {name} to {end}.")).await)
+        }))
+    }
+
+    pub async fn scroll(&self, scroll: Scroll, observe: bool) -> Result<Action> {
+        let Scroll { direction, list, until } = scroll;
+        let stage = self.stage(Depth::Tree, observe).await?;
+        let look = &stage.before;
+        look.check_unlocked()?;
+        let list = match &list {
+            Some(target) => Some(self.find(look, target, Want::List)?),
+            None => main_list(look, direction),
+        };
+        let area = area(look, list)?;
+        let [from, to] = direction.stroke(area);
+        if from.x.abs_diff(to.x).max(from.y.abs_diff(to.y)) < SHORTEST_STROKE {
+            bail!("There is no room to scroll there, so nothing was done. Close what covers it, or name another list.");
+        }
+        self.check_touch(look, &[from, to])?;
+        if until.is_some() && !look.is_readable() {
+            bail!("This screen's text cannot be read, so nothing was done. Scroll without until, and use screenshots.");
+        }
+        let goal = until.as_deref().map(|text| format!(" until {} shows", quoted(shorten(text, 100))));
+        let summary = format!("scroll {}{}", direction.word(), goal.unwrap_or_default());
+        let scroller = Scroller { direction, area, is_list: list.is_some_and(|list| list.kind == direction.kind()) };
+        Ok(stage.plan(summary, async move |stage| match until {
+            Some(text) => scroller.until(&stage, &text).await,
+            None => scroller.once(&stage).await,
+        }))
+    }
+}
+
+/// Where a finger can scroll the list, or else the window.
+fn area(look: &Look, list: Option<&Element>) -> Result<Rect> {
+    let Some(list) = list else {
+        let (width, height) = look.size()?;
+        let mut area = Rect::new(0, 0, width as i32, height as i32);
+        if let Some(window) = look.screen.front_window().filter(|_| look.is_readable()) {
+            area = area.intersection(window.bounds);
+        }
+        // A stroke over the keyboard would type.
+        let keyboard = look.screen.windows().iter().find(|window| window.kind == WindowKind::Keyboard);
+        return Ok(Rect { bottom: keyboard.map_or(area.bottom, |keys| keys.bounds.top.min(area.bottom)), ..area });
+    };
+    Ok(look.screen.open_area(list).filter(|_| !list.covered).unwrap_or_default())
+}
+
+fn main_list(look: &Look, direction: Direction) -> Option<&Element> {
+    look.screen.lists().into_iter().find(|list| list.kind == direction.kind())
+}
+
+struct Scroller {
+    direction: Direction,
+    area: Rect,
+    /// The area is that of a list that runs this way.
+    is_list: bool,
+}
+
+impl Scroller {
+    async fn once(&self, stage: &Stage) -> Result<Report> {
+        let word = self.direction.word();
+        self.step(&stage.visit, &stage.before).await?;
+        let after = if stage.observe { stage.visit.in_time(stage.visit.settled(&stage.before)).await } else { None };
+        let Some(after) = after else { return Ok(Report::default().headed(format!("Swiped to scroll {word}."))) };
+        let said = match after.is_readable() {
+            true if self.has_moved(&stage.before, &after) => format!("Scrolled {word}."),
+            true => self.end(),
+            false => format!("Swiped to scroll {word}."),
+        };
+        Ok(stage.report(&after, said).await)
+    }
+
+    async fn until(&self, stage: &Stage, text: &str) -> Result<Report> {
+        let (visit, word, wanted) = (&stage.visit, self.direction.word(), quoted(shorten(text, 100)));
+        let mut latest = None;
+        let mut count = 0;
+        let cause = loop {
+            let look = latest.as_ref().unwrap_or(&stage.before);
+            if look.screen.shows(text) {
+                return Ok(stage.report(look, format!("{wanted} shows after {count} scrolls {word}.")).await);
+            }
+            if count == MOST_SCROLLS {
+                break "That is the most for one call; call again to go on.".into();
+            }
+            if !look.is_readable() || look.status.foreground != stage.before.status.foreground {
+                break "The list is no longer to be seen.".into();
+            }
+            if let Some(reason) = visit.reason_to_stop() {
+                break format!("Stopped: {reason}.");
+            }
+            match self.step(visit, look).await {
+                Ok(()) => count += 1,
+                Err(error) if count > 0 && error.kind() == ErrorKind::Failed => break format!("At the next: {error}"),
+                Err(error) => return Err(error),
+            }
+            let Some(after) = visit.in_time(visit.settled(look)).await else {
+                return Err(Error::new(format!(
+                    "Scrolled {word} {count} times, and ran out of time. Use get_ui_dump."
+                )));
+            };
+            let is_stuck = after.is_readable() && !self.has_moved(look, &after) && !after.screen.shows(text);
+            latest = Some(after);
+            if is_stuck {
+                break self.end();
+            }
+        };
+        let said = format!("{wanted} did not show in {count} scrolls {word}. {cause}");
+        Ok(stage.report(latest.as_ref().unwrap_or(&stage.before), said).await.failing())
+    }
+
+    async fn step(&self, visit: &Visit, look: &Look) -> Result<()> {
+        let stroke = self.direction.stroke(self.area);
+        visit.check_touch(look, &stroke)?;
+        let [from, to] = stroke.map(|point| (point.x, point.y));
+        visit.driver.touch(Gesture::Swipe { from, to, time: SWIPE_TIME, fling: false }).await
+    }
+
+    /// Only what lies in the area counts, so that a clock beside the list does not hide its end.
+    fn has_moved(&self, before: &Look, after: &Look) -> bool {
+        let content = |look: &Look| {
+            let mut hasher = DefaultHasher::new();
+            let is_inside = |element: &&Element| element.bounds.overlaps(self.area);
+            for element in look.screen.elements().iter().filter(is_inside) {
+                (&element.texts, &element.id, element.bounds).hash(&mut hasher);
+            }
+            hasher.finish()
+        };
+        content(before) != content(after)
+    }
+
+    fn end(&self) -> String {
+        match self.is_list {
+            true => format!("End of the list: nothing more came into view {}.", self.toward()),
+            false => format!("Nothing moved: there seems to be nothing more {}.", self.toward()),
+        }
+    }
+
+    fn toward(&self) -> &'static str {
+        ["above", "below", "on the left", "on the right"][self.direction as usize]
+    }
+}

@@ -1,0 +1,69 @@
+//! Whose turn it is. Acting holds the screen for a while, so that two people's tasks do not interleave.
+
+use std::time::Duration;
+
+use tokio::sync::OwnedMutexGuard;
+use tokio::time::{Instant, timeout};
+
+use super::Visit;
+use crate::error::{Result, bail};
+use crate::text::quoted;
+
+const HOLD: Duration = Duration::from_secs(30);
+/// How long an action waits for the one before it.
+const QUEUE_WAIT: Duration = Duration::from_secs(20);
+/// With less of its call left than this, no action or step of one is begun: it might be cut off halfway.
+const TIME_TO_ACT: Duration = Duration::from_secs(8);
+
+pub(super) struct Turn {
+    name: String,
+    is_owner: bool,
+    until: Instant,
+}
+
+impl Visit {
+    pub(super) fn check_turn(&self) -> Result<()> {
+        let now = Instant::now();
+        match &self.driver.memory().turn {
+            Some(turn) if turn.until > now && !self.rights.is_owner && (turn.is_owner || turn.name != self.name) => {
+                let holder =
+                    if turn.is_owner { "The owner".into() } else { format!("The token {}", quoted(&turn.name)) };
+                let seconds = (turn.until - now).as_secs() + 1;
+                bail!("{holder} is using the screen, so nothing was done. Try again in {seconds} s.")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes the turn or renews it.
+    pub(super) fn take_turn(&self) -> Result<()> {
+        self.check_turn()?;
+        let turn = Turn { name: self.name.clone(), is_owner: self.rights.is_owner, until: Instant::now() + HOLD };
+        self.driver.memory().turn = Some(turn);
+        Ok(())
+    }
+
+    /// Waits for the action in progress to end.
+    pub(super) async fn queue(&self) -> Result<OwnedMutexGuard<()>> {
+        self.check_turn()?;
+        if self.rights.is_owner && self.driver.acting.try_lock().is_err() {
+            // Another's long scroll or long text stops at its next step.
+            self.take_turn()?;
+        }
+        match timeout(QUEUE_WAIT, self.driver.acting.clone().lock_owned()).await {
+            Ok(guard) => self.check_turn().map(|()| guard),
+            Err(_) => bail!("Another action is still running, so nothing was done. Look, then try again."),
+        }
+    }
+
+    /// Why no further step may begin, if none may. Otherwise it renews the turn.
+    pub(super) fn reason_to_stop(&self) -> Option<&'static str> {
+        if (self.is_called_off)() {
+            Some("the call was cancelled or paused")
+        } else if self.deadline < Instant::now() + TIME_TO_ACT {
+            Some("the call ran out of time")
+        } else {
+            self.take_turn().is_err().then_some("someone else took the screen")
+        }
+    }
+}
