@@ -1,9 +1,9 @@
-//! Time and memory to parse a dump and write its outline, at three sizes: `cargo bench --bench tree`.
+//! CPU time and memory to parse a dump and write its outline, at three sizes: `cargo bench --bench tree`.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::Duration;
 
 use android_mcpd::screen::{Options, Rect, Screen, Tree};
 
@@ -27,6 +27,14 @@ unsafe impl GlobalAlloc for Counting {
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
+
+/// Unlike the wall clock, it stands still while other programs run.
+fn cpu_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live timespec.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
 
 /// A start tag with every attribute that uiautomator writes.
 fn node(class: &str, id: &str, text: &str, bounds: Rect) -> String {
@@ -73,11 +81,11 @@ fn main() {
         for _ in 0..(300_000 / nodes).max(15) {
             let before = LIVE.load(Relaxed);
             PEAK.store(before, Relaxed);
-            let began = Instant::now();
+            let began = cpu_time();
             let tree = Tree::parse(black_box(dump.as_bytes())).expect("a well-formed dump");
-            let parsed = began.elapsed();
+            let parsed = cpu_time() - began;
             let lines = Screen::new(tree, None).render(&Options::default()).lines().count();
-            let total = began.elapsed();
+            let total = cpu_time() - began;
             peak = PEAK.load(Relaxed) - before;
             assert_eq!(lines, 2 + 2 * nodes as usize / 5, "each cell and each switch has a line");
             parses.push(parsed);
