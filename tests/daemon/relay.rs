@@ -41,7 +41,8 @@ fn stdout_holds_only_answers_and_bad_lines_get_errors() {
 
 #[test]
 fn the_newest_revision_needs_no_handshake() {
-    let mut client = stdio(&Rig::shell(), &[]);
+    let rig = Rig::shell();
+    let mut client = stdio(&rig, &[]);
     let mut request = call(1, "get_properties", json!({}));
     request["params"]["_meta"] = json!({ "io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {} });
     client.write_line(request);
