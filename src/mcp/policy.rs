@@ -3,7 +3,7 @@
 use super::catalogue::{Catalogue, Entry};
 use crate::error::{Because, Result, bail};
 use crate::state::{Options, Restrictions};
-use crate::tools::{Caller, Effect, TOOLSETS};
+use crate::tools::{Caller, Effect};
 
 pub struct Policy {
     enable: Vec<String>,
@@ -48,10 +48,8 @@ impl Policy {
     pub fn permitted(&self, caller: &Caller, catalogue: &Catalogue) -> Vec<&'static str> {
         let (allowed, refused): (Vec<_>, Vec<_>) =
             catalogue.entries().iter().partition(|entry| self.permits(caller, entry));
-        let whole = TOOLSETS
-            .iter()
-            .map(|toolset| toolset.name)
-            .filter(|name| refused.iter().all(|entry| entry.toolset.name != *name));
+        let toolsets = allowed.chunk_by(|a, b| a.toolset.name == b.toolset.name).map(|entries| entries[0].toolset.name);
+        let whole = toolsets.filter(|name| refused.iter().all(|entry| entry.toolset.name != *name));
         whole.chain(allowed.iter().map(|entry| entry.tool.name)).collect()
     }
 

@@ -15,9 +15,9 @@ const ADB: &str = r#"#!/bin/sh
 here=${0%/*}
 export ANDROID_ROOT="$PHONE_ROOT"
 case "$*" in
-  devices) cat "$here/devices" 2>/dev/null || "$PREFIX/bin/adb" devices ;;
-  *proc/net/tcp*) "$PREFIX/bin/adb" "$@" | awk -v uid="$(cat "$here/uid")" 'NF > 9 { $8 = uid } 1' ;;
-  *) exec "$PREFIX/bin/adb" "$@" ;;
+  devices) cat "$here/devices" 2>/dev/null || "$here/simulated/adb" devices ;;
+  *proc/net/tcp*) "$here/simulated/adb" "$@" | awk -v uid="$(cat "$here/uid")" 'NF > 9 { $8 = uid } 1' ;;
+  *) exec "$here/simulated/adb" "$@" ;;
 esac
 "#;
 
@@ -30,6 +30,9 @@ impl Laptop {
     fn plugged_into(phone: &Rig) -> Self {
         phone.phone.set_launcher(Launcher::Adb, Consent::Granted);
         let folder = phone.scratch("laptop");
+        // Moved, or the daemon would use it to give itself rights.
+        std::fs::rename(phone.path_of("PREFIX").join("bin/adb"), phone.scratch("laptop/simulated").join("adb"))
+            .unwrap();
         // Written by another process: a file that this one holds open cannot be run.
         finish(Command::new("sh").args(["-c", "cat > adb"]).current_dir(&folder), ADB).ok();
         std::fs::set_permissions(folder.join("adb"), PermissionsExt::from_mode(0o755)).unwrap();
@@ -153,7 +156,7 @@ fn another_apps_listener_gets_no_request_even_after_pairing() {
 
 #[test]
 fn the_relay_restores_the_forward_and_the_worker_after_a_replug() {
-    let daemon = rightless(&["--privilege", "su"]);
+    let daemon = rightless(&[]);
     let laptop = Laptop::paired_with(&daemon);
     let mut relay = Running::start(&mut laptop.rig.command(&["connect", "--stdio"]));
     let mut read_battery = || {
@@ -164,7 +167,7 @@ fn the_relay_restores_the_forward_and_the_worker_after_a_replug() {
     assert_has(&read_battery(), "level: 73");
 
     finish(
-        Command::new(daemon.rig.path_of("PREFIX").join("bin/adb"))
+        Command::new(laptop.folder.join("simulated/adb"))
             .args(["forward", "--remove-all"])
             .envs(daemon.phone.env(Uid::App)),
         "",
@@ -177,6 +180,7 @@ fn the_relay_restores_the_forward_and_the_worker_after_a_replug() {
     eventually("the relay notices", || read_battery().contains("adb sees no device"));
 
     daemon.phone.set_launcher(Launcher::Adb, Consent::Granted);
+    std::fs::remove_file(daemon.rig.path_of("PREFIX").join("bin/adb")).unwrap();
     assert_has(&read_battery(), "level: 73");
 }
 
