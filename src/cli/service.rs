@@ -13,7 +13,7 @@ use self::runit::{Runit, State};
 use super::{NOT_ANDROID, Setting, say};
 use crate::client::local;
 use crate::error::{Result, bail};
-use crate::exec::{Command, Exec};
+use crate::exec::{Command, Exec, stop_worker};
 use crate::mcp::{Catalogue, Policy};
 use crate::state::lock::{self, Holder};
 use crate::state::{Home, Mode, Options};
@@ -126,6 +126,10 @@ impl Service {
         if had_wake_lock {
             self.release_wake_lock().await;
         }
+        if stop_worker(&self.home).await? {
+            say("Stopped the worker.");
+        }
+        say("No worker starts until you run `android-mcpd worker start`, or `android-mcpd connect` on the laptop.");
         Ok(())
     }
 

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+use simulated_phone::{Consent, Launcher};
 
 use crate::support::{Finished, Rig, assert_has, assert_lacks, eventually, finish};
+use crate::worker::{the_worker, workers};
 
 /// A phone with termux-services.
 struct Termux {
@@ -137,6 +139,17 @@ fn remove_undoes_install_and_nothing_else() {
     assert_eq!(termux.rig.run(&["token", "show"]).ok(), token);
     assert_has(&termux.status().stdout, "not installed");
     assert_has(&termux.rig.run(&["service", "remove"]).ok(), "not installed");
+}
+
+#[test]
+fn remove_stops_the_worker() {
+    let Some(termux) = Termux::new() else { return };
+    termux.install(&[], &[]).ok();
+    termux.rig.phone.set_launcher(Launcher::Rish, Consent::Granted);
+    termux.rig.run(&["worker", "start"]).ok();
+    the_worker(&termux.rig);
+    assert_has(&termux.rig.run(&["service", "remove"]).ok(), "Stopped the worker");
+    eventually("the worker is gone", || workers(&termux.rig).is_empty());
 }
 
 #[test]

@@ -10,6 +10,7 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, CommandFactory};
 
 use crate::error::{Because, Error, Result, bail};
+use crate::exec::own_path;
 use crate::state::{Home, Options};
 
 const NAME: &str = "android-mcpd";
@@ -65,7 +66,7 @@ impl Files {
         if wake_lock {
             lines.push(WAKE_LOCK.into());
         }
-        let mut start = format!("exec {}", quote(std::env::current_exe().because("Cannot find this program")?)?);
+        let mut start = format!("exec {}", quote(own_path().canonicalize().because("Cannot find this program")?)?);
         for option in options.get_arguments() {
             start += &repeated(option, flags)?;
         }
