@@ -1,7 +1,7 @@
 # The steps of .ci/run: each is a function named step_NAME.
 # shellcheck shell=bash disable=SC2034,SC2154
 
-host_steps=(lint dependencies test)
+host_steps=(lint dependencies test interop)
 cross_steps=(android install qemu windows macos)
 
 debian_packages=(
@@ -27,6 +27,8 @@ step_packages() {
 
 step_downloads() {
   scripts/lint install
+  tests/interop/run install
+  scripts/with-adbd true
 }
 
 step_build() {
@@ -48,6 +50,10 @@ step_dependencies() {
 
 step_test() {
   scripts/test --quiet
+}
+
+step_interop() {
+  tests/interop/run
 }
 
 # Cargo locks a target folder while it builds, so the cross builds get their own, seeded with the host's macros.
