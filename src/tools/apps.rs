@@ -1,6 +1,7 @@
 //! Listing, starting and stopping apps.
 
 mod info;
+mod launch;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -25,6 +26,12 @@ fn tools() -> Vec<Tool> {
             "An app's version and permissions and, while it runs, its memory and janky frames.",
             info::get_app_info,
         ),
+        Tool::changes(
+            "launch_app",
+            "Open an app, or a URL or deep link. Returns the launch time and the first screen.",
+            launch::launch_app,
+        )
+        .open_world(),
         Tool::changes("stop_app", "Force-stop an app. Its unsaved work is lost.", stop_app).destructive(),
     ]
 }

@@ -1,0 +1,61 @@
+//! `set_setting`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::android::settings::{self, Setting};
+use crate::error::{Result, bail};
+use crate::text::{name_key, quoted, shorten, switch};
+use crate::tools::{Call, Plan, Reply};
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(extend("x-aliases" = {"orientation": "rotation", "night_mode": "dark_mode", "dark_theme": "dark_mode"}))]
+enum Name {
+    Rotation,
+    DarkMode,
+    FontScale,
+    Animations,
+    StayAwake,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    name: Name,
+    /// rotation: auto, portrait, landscape, 0, 90, 180, 270. dark_mode: on, off, auto. font_scale: 0.5 to 2.
+    /// animations: on, off, or a scale up to 10. stay_awake (while charging): on, off
+    value: String,
+}
+
+pub async fn set_setting(call: Call, Arguments { name, value }: Arguments) -> Result<Plan> {
+    let (word, on) = (name_key(&value), switch(&value));
+    let number = value.trim().replace(',', ".").parse::<f32>().ok();
+    let (label, setting, values) = match name {
+        Name::Rotation => {
+            let turns = match &*word {
+                "auto" => Some(None),
+                "portrait" => Some(Some(0)),
+                "landscape" => Some(Some(1)),
+                _ => (0..4).find(|turns| number == Some(f32::from(*turns) * 90.0)).map(Some),
+            };
+            ("rotation", turns.map(Setting::Rotation), "auto, portrait, landscape, 0, 90, 180 or 270")
+        }
+        Name::DarkMode => {
+            ("dark_mode", (on.is_some() || word == "auto").then_some(Setting::DarkMode(on)), "on, off or auto")
+        }
+        Name::FontScale => {
+            let scale = number.filter(|scale| (0.5..=2.0).contains(scale));
+            ("font_scale", scale.map(Setting::FontScale), "a number from 0.5 to 2")
+        }
+        Name::Animations => {
+            let scale = number.or(on.map(f32::from)).filter(|scale| (0.0..=10.0).contains(scale));
+            ("animations", scale.map(Setting::AnimationScale), "on, off or a number from 0 to 10")
+        }
+        Name::StayAwake => ("stay_awake", on.map(Setting::StayAwake), "on or off"),
+    };
+    let Some(setting) = setting else { bail!("{label} cannot be {}. Give {values}.", quoted(shorten(&value, 80))) };
+    Ok(Plan::new(format!("set {label} to {word}"), async move {
+        let old = settings::apply(call.exec(), setting).await?;
+        Ok(Reply::text(format!("Set {label} to {word}. It was {old}.")))
+    }))
+}
