@@ -1,1 +1,104 @@
-//! The doctor.
+//! Tries each capability without changing anything, times it, and names the fix for each that fails.
+
+mod check;
+mod phantom;
+
+pub use check::Check;
+
+use crate::android::{dumpsys, getprop, logcat, pm};
+use crate::driver::{Driver, Probe, Route};
+use crate::error::{Result, bail};
+use crate::exec::Exec;
+use crate::state::Options;
+use crate::termux;
+
+const REPORT: &str = "If it fails again, please report it with this output.";
+const NO_BRIDGE: &str = "The stock commands take over, more slowly. Please report it with this output.";
+const XIAOMI: &str = "In Developer options, switch on \"USB debugging (Security settings)\" on a Xiaomi, Redmi or POCO, \
+or \"Disable permission monitoring\" on an OPPO, OnePlus or realme. Then reboot.";
+const OTHER_CLIENT: &str = "Wake and unlock the phone, show a still screen, and stop any other automation tool.";
+const PLAY_STORE: &str = "Install Termux, Termux:API and Termux:Boot from F-Droid or GitHub, all from the same one.";
+const TERMUX_API: &str = "Run `pkg install termux-api`, install the Termux:API app from where Termux came, open it once, \
+and exempt it from battery optimisation.";
+
+/// Every check, in the order in which they ran. Those that need shell rights are left out when there are none.
+pub async fn examine(exec: &Exec, driver: &Driver, options: &Options) -> Vec<Check> {
+    let mut checks = vec![Check::timed("android", android(exec), REPORT).await];
+    let rights = Check::timed("shell rights", exec.rights.acquire(), exec.rights.fix()).await;
+    let has_rights = rights.ok;
+    checks.push(rights);
+    if has_rights {
+        checks.push(Check::timed("dumpsys", services(exec), REPORT).await);
+        checks.extend(screen(driver, options).await);
+        checks.push(Check::timed("apps", apps(exec), REPORT).await);
+        checks.push(Check::timed("logs", logs(exec), "In Developer options, set \"Logger buffer sizes\" to 1M.").await);
+    }
+    checks.push(Check::timed("termux build", async { termux_build() }, PLAY_STORE).await.optional());
+    checks.push(Check::timed("termux-api", termux_api(exec), TERMUX_API).await.optional());
+    checks.extend(phantom::check(exec, has_rights).await);
+    checks
+}
+
+async fn android(exec: &Exec) -> Result<String> {
+    let properties = getprop::properties(exec).await?;
+    let [maker, model, release, level, abi] =
+        ["product.manufacturer", "product.model", "build.version.release", "build.version.sdk", "product.cpu.abi"]
+            .map(|name| properties.get(&format!("ro.{name}")).unwrap_or("unknown"));
+    Ok(format!("{maker} {model}, Android {release} (API {level}), {abi}; android-mcpd {}", env!("CARGO_PKG_VERSION")))
+}
+
+async fn services(exec: &Exec) -> Result<String> {
+    Ok(format!("{} lines from the battery service", dumpsys::run(exec, "battery", &[]).await?.lines().count()))
+}
+
+/// A failure on one route costs nothing essential while the other works.
+async fn screen(driver: &Driver, options: &Options) -> Vec<Check> {
+    const PROBES: [(Probe, &str); 3] =
+        [(Probe::Tree, "tree"), (Probe::Screenshot, "screenshot"), (Probe::Input, "input")];
+    // Stock goes first, since it has to end the bridge to get the one UiAutomation connection.
+    let mut checks = Vec::new();
+    for (probe, name) in PROBES {
+        let fix = if name == "input" { XIAOMI } else { OTHER_CLIENT };
+        checks.push(Check::timed(&format!("{name} (stock)"), driver.probe(Route::Stock, probe), fix).await);
+    }
+    if options.no_bridge {
+        return checks;
+    }
+    let start = async { driver.probe(Route::Bridge, Probe::Tree).await.map(|_| "started".to_owned()) };
+    let start = Check::timed("bridge", start, NO_BRIDGE).await.optional();
+    let has_started = start.ok;
+    checks.push(start);
+    for (index, (probe, name)) in PROBES.into_iter().enumerate().filter(|_| has_started) {
+        let fix = if name == "input" { XIAOMI } else { NO_BRIDGE };
+        let check = Check::timed(&format!("{name} (bridge)"), driver.probe(Route::Bridge, probe), fix).await;
+        checks[index].essential = !check.ok;
+        checks.push(check.optional());
+    }
+    checks
+}
+
+async fn apps(exec: &Exec) -> Result<String> {
+    Ok(format!("{} packages", pm::packages(exec).await?.len()))
+}
+
+async fn logs(exec: &Exec) -> Result<String> {
+    let query = logcat::Query { owner: None, level: logcat::Level::Verbose, pattern: None, since: None, limit: 1 };
+    match logcat::tail(exec, query).await?.matched {
+        0 => bail!("the log is empty"),
+        count => Ok(format!("{count} lines")),
+    }
+}
+
+fn termux_build() -> Result<String> {
+    match std::env::var("TERMUX_VERSION") {
+        Ok(version) if version.starts_with("googleplay") => {
+            bail!("{version}, the Play Store's: messages, contacts, location, the camera and sensors may not work")
+        }
+        Ok(version) => Ok(version),
+        Err(_) => Ok("not known, since TERMUX_VERSION is not set".into()),
+    }
+}
+
+async fn termux_api(exec: &Exec) -> Result<String> {
+    termux::battery::status(exec).await.map(|_| "it answers".into())
+}

@@ -14,6 +14,7 @@ use tokio_util::io::ReaderStream;
 use super::App;
 use super::refusal::Refusal;
 use crate::client::worker::{Occasion, Offer, Status};
+use crate::doctor::{self, Check};
 use crate::error::Result;
 use crate::exec;
 use crate::tools::Caller;
@@ -24,6 +25,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/worker/start", post(start))
         .route("/worker/offer", post(offer))
         .route("/worker/binary", get(binary))
+        .route("/doctor", post(examine))
         .route_layer(from_fn(require_owner))
 }
 
@@ -67,4 +69,9 @@ async fn offer(State(app): State<Arc<App>>, Json(occasion): Json<Occasion>) -> R
 
 async fn binary() -> Result<Body, Refusal> {
     Ok(Body::from_stream(ReaderStream::with_capacity(exec::own_binary().await?, 256 << 10)))
+}
+
+async fn examine(State(app): State<Arc<App>>) -> Json<Vec<Check>> {
+    let phone = &app.gate.phone;
+    Json(doctor::examine(&phone.exec, &phone.driver, &phone.options).await)
 }
