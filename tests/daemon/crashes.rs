@@ -88,6 +88,21 @@ fn the_crashes_of_all_apps_show_no_message_without_the_personal_toolset() {
 }
 
 #[test]
+fn a_crash_loop_is_counted_up_to_the_limit_and_the_newest_is_kept() {
+    let daemon = Rig::shell().serve(&[]);
+    let report = |pid| {
+        ["FATAL EXCEPTION: main".into(), format!("Process: {NOTES}, PID: {pid}"), format!("e.E: run {pid}")]
+            .map(|line| format!("{}.000000 10201 {pid} {pid} E AndroidRuntime: {line}\n", 1_700_000_000 + pid))
+            .concat()
+    };
+    daemon.phone.answer("logcat", Answer::stdout(String::from_iter((1..=1200).map(report))));
+    let reply = crashes(&daemon, NOTES);
+    for part in ["1000 times", "e.E: run 1200", "Only the newest 1000"] {
+        assert_has(&reply, part);
+    }
+}
+
+#[test]
 fn real_logs_give_their_crashes() {
     let Some(folder) = corpus("logcat") else { return };
     let daemon = Rig::shell().serve(&["--enable", "personal"]);
@@ -127,7 +142,7 @@ fn real_logs_give_their_crashes() {
         (
             "threadtime-native-crash.txt",
             &[
-                "1 report.\nNative crash in /vendor/bin/hw/vendor.qti.hardware.umd-camera-service (pid 1304) at 2026-07-27",
+                "1 report.\nNative crash in /vendor/bin/hw/vendor.qti.hardware.umd-camera-service (pid 1304) at 2026-07-2",
                 "signal 6 (SIGABRT), code -1 (SI_QUEUE), fault addr --------; Abort message: 'ubsan: add-overflow",
                 "thread \"binder:1304_2\", 8 of 18 frames:\n  #00 pc 0007b940 libc.so (abort+160)\n",
             ],

@@ -5,9 +5,9 @@ use std::fs;
 use serde_json::{Value, json};
 use simulated_phone::apk::{self, Encoding, Extra, Manifest};
 use simulated_phone::ui::{NOTES, TERMUX};
-use simulated_phone::{Answer, End, Fault};
+use simulated_phone::{Answer, Consent, End, Fault, Launcher};
 
-use crate::support::{Daemon, Rig, assert_has};
+use crate::support::{Daemon, Rig, assert_has, eventually};
 
 const APP: Manifest = Manifest {
     package: "com.example.shop",
@@ -47,6 +47,19 @@ fn an_apk_is_installed_from_the_root_or_an_upload_and_then_cleared_and_removed_b
     assert_eq!(daemon.phone.packages().get()[APP.package].times_cleared, 1);
     assert_eq!(daemon.ok("uninstall_app", json!({ "app": "Store" })), "Uninstalled com.example.shop \"Store\".");
     assert!(!daemon.phone.packages().get().contains_key(APP.package));
+}
+
+#[test]
+fn an_apk_and_a_video_pass_through_the_worker() {
+    let rig = Rig::app();
+    rig.phone.set_launcher(Launcher::Su, Consent::Granted);
+    let daemon = rig.serve(&["--enable", "manage", "--files-root", rig.scratch("root").to_str().unwrap()]);
+    eventually("shell rights", || !daemon.call("get_crashes", json!({})).failed);
+    let bytes = apk::build(&APP);
+    daemon.ok("install_app", file(&daemon, &bytes));
+    assert_eq!(fs::read(daemon.phone.apk_path(APP.package)).unwrap(), bytes);
+    daemon.ok("record_screen", json!({ "path": "a.mp4" }));
+    assert!(fs::read(rig.scratch("root").join("a.mp4")).unwrap().ends_with(b"moov"));
 }
 
 #[test]

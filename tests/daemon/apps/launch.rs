@@ -96,26 +96,26 @@ fn a_link_arrives_unchanged_and_one_into_private_places_is_refused() {
 #[test]
 fn an_error_with_exit_0_and_a_crash_at_the_start_are_both_told() {
     let daemon = Rig::shell().serve(&[]);
-    let launch = |daemon: &Daemon| daemon.call("launch_app", json!({ "app": CRASHY }));
+    let launch = || daemon.call("launch_app", json!({ "app": CRASHY }));
     let refusal = "Starting: Intent { }\nError type 3\nError: Activity class {a/b} does not exist.\n";
     daemon.phone.answer("am start", Answer::stdout(refusal).times(1));
-    let refused = launch(&daemon);
+    let refused = launch();
     assert!(refused.failed && refused.text.contains("does not exist"), "{refused:?}");
 
-    daemon.phone.fail_times(Fault::CrashesOnLaunch, 2);
-    assert!(launch(&daemon).text.starts_with("com.example.crashy crashed: \"java.lang.NullPointerException"));
-    let without_logs = launch(&daemon.as_guest("guest", "apps")).text;
-    assert_has(&without_logs, "crashed or hung");
-    assert_lacks(&without_logs, "NullPointerException");
-    assert_lacks(&launch(&daemon).text, "crashed");
+    daemon.phone.fail_times(Fault::CrashesOnLaunch, 1);
+    assert!(launch().text.starts_with("com.example.crashy crashed: \"java.lang.NullPointerException"));
+    assert_lacks(&launch().text, "crashed");
 }
 
 #[test]
-fn a_caller_without_the_screen_toolset_sees_no_screen() {
+fn a_caller_with_only_this_toolset_sees_no_screen_and_no_exception() {
     let daemon = Rig::shell().serve(&[]);
-    let reply = daemon.as_guest("guest", "apps").ok("launch_app", json!({ "app": CRASHY }));
-    assert_has(&reply, "Opened");
-    assert_lacks(&reply, "\"Crash\"");
+    let guest = daemon.as_guest("guest", "apps");
+    assert_eq!(guest.ok("launch_app", json!({ "app": CRASHY })).lines().count(), 1);
+    daemon.phone.fail(Fault::CrashesOnLaunch);
+    let reply = guest.ok("launch_app", json!({ "app": CRASHY }));
+    assert_has(&reply, "crashed or hung");
+    assert_lacks(&reply, "NullPointerException");
 }
 
 #[test]
@@ -123,5 +123,5 @@ fn without_shell_rights_termuxs_am_is_tried_and_no_success_is_claimed() {
     let daemon = Rig::app().serve(&["--privilege", "none"]);
     assert_has(&daemon.ok("launch_app", json!({ "app": "微信" })), "with no receipt");
     assert_eq!(daemon.phone.state().foreground().0, "com.tencent.mm");
-    assert_has(&daemon.err("stop_app", json!({ "app": "微信" })), "doctor");
+    assert_has(&daemon.err("stop_app", json!({ "app": "微信" })), "needs shell rights");
 }
