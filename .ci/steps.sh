@@ -1,14 +1,12 @@
 # The steps of .ci/run: each is a function named step_NAME.
 # shellcheck shell=bash disable=SC2034,SC2154
 
-host_steps=(lint dependencies test interop)
+host_steps=(lint dependencies test interop users adb)
 cross_steps=(android install qemu windows macos)
 
 debian_packages=(
-  clang llvm                                                    # ring's C and the link, for Android
-  gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user-static # tests on aarch64
-  iproute2                                                      # the namespace around adbd
-  runit shellcheck
+  clang llvm gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user-static
+  chromium curl iproute2 runit shellcheck
 )
 
 # One compiler for every step, so that they share build scripts and procedural macros.
@@ -54,6 +52,14 @@ step_test() {
 
 step_interop() {
   tests/interop/run
+}
+
+step_users() {
+  scripts/two-users
+}
+
+step_adb() {
+  scripts/with-adbd tests/real-adb "$target_dir"/debug/{android-mcpd,simulated-phone}
 }
 
 # Cargo locks a target folder while it builds, so the cross builds get their own, seeded with the host's macros.

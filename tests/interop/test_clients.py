@@ -1,5 +1,6 @@
 """Each official SDK, over each transport, sees and drives the phone."""
 
+import base64
 import io
 import re
 
@@ -72,7 +73,8 @@ def test_resources_and_prompts(rig, sdk):
     client = rig.connect(sdk)
     assert "android://device" in [resource["uri"] for resource in client.request("resources/list")["resources"]]
     assert "73%" in client.request("resources/read", uri="android://device")["contents"][0]["text"]
-    assert client.request("resources/read", uri="android://screenshot")["contents"][0]["blob"].startswith("/9j/")
+    _caption, picture = client.request("resources/read", uri="android://screenshot")["contents"]
+    assert Image.open(io.BytesIO(base64.b64decode(picture["blob"]))).format == "JPEG"
     assert "choose_tools" in [prompt["name"] for prompt in client.request("prompts/list")["prompts"]]
     assert "get_ui_dump" in client.request("prompts/get", name="choose_tools")["messages"][0]["content"]["text"]
 
