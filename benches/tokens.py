@@ -41,7 +41,11 @@ def main() -> int:
     if not arguments.tools_only:
         harness.install_peer()
         harness.isolate()
-    with harness.simulated_phone(arguments.phone) as phone, harness.daemon(arguments.daemon, phone) as ours:
+    # The bridge would hold the phone's one automation slot, which the peer needs.
+    with (
+        harness.simulated_phone(arguments.phone) as phone,
+        harness.daemon(arguments.daemon, phone, "--no-bridge") as ours,
+    ):
         listed = tool_list_tokens(ours.client)
         print(f"The default tool list is {listed:,} tokens, of a budget of {TOOL_LIST_BUDGET:,}.\n")
         if arguments.tools_only:

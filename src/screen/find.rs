@@ -135,7 +135,8 @@ impl Screen {
         // A button inside a control of the same name is one thing to the caller.
         let is_echo = |element: &Element| element.kind == Kind::Button && self.repeats_its_row(element);
         let exact = self.matching(want, |element| counts(element) && is_exact(element) && !is_echo(element));
-        if !exact.is_empty() {
+        // "Home" in the navigation bar is no better a guess than the app's "Home network".
+        if exact.iter().any(|&position| !self.is_bar(self.elements[position].window)) {
             return exact;
         }
         let partial = self.matching(want, |element| (counts(element) || is_exact(element)) && element.mentions(wanted));

@@ -91,7 +91,8 @@ fn keys(screen: &Screen) -> Vec<Keys> {
         let known_row = context.row(position);
         let row = known_row.unwrap_or_default();
         let exact = hash((what, &name, row.exact));
-        let loose = match (in_list, element.id.is_empty()) {
+        // The number beside a slider moves with it.
+        let loose = match (in_list && kind != Kind::Slider, element.id.is_empty()) {
             (true, _) => exact,
             (false, true) => hash((what, &name, row.loose, "loose")),
             (false, false) => {

@@ -52,6 +52,14 @@ fn a_tap_keeps_off_the_keyboard_and_is_refused_under_it() {
 }
 
 #[test]
+fn the_navigation_bar_does_not_outbid_the_app() {
+    let bar = window("SYSTEM", 1, [0, 2300, 1080, 2400], "", &[button([400, 2300, 600, 2400], "Home")]);
+    let with = |row| screen(&display(&[bar.clone(), window("APPLICATION", 0, FULL, "", &[button(strip(0), row)])]));
+    assert_eq!(found(&with("Home network"), Query::Text("Home"), Want::Any).lines().count(), 2);
+    assert_eq!(found(&with("Office"), Query::Text("Home"), Want::Any), r#"@ "Home""#);
+}
+
+#[test]
 fn drawing_order_outranks_document_order() {
     let views = [
         view("Button", strip(0), "clickable text='Top' drawing-order='2'", &[]),

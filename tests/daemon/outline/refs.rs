@@ -64,6 +64,16 @@ fn a_form_keeps_its_refs_through_typing_and_the_keyboard() {
 }
 
 #[test]
+fn a_slider_keeps_its_ref_as_the_number_beside_it_moves() {
+    let at = |level| {
+        let parts = [text(strip(0), level), view("SeekBar", strip(1), "content-desc='Loudness'", &[])];
+        app(&[view("RecyclerView", FULL, "", &[view("View", [0, 400, 1080, 700], "", &parts)])])
+    };
+    assert!(lasts(&at("Music 5%"), "Loudness", &at("Music 80%")));
+    assert!(!lasts(&at("Music 5%"), "Loudness", &at("Alarm 5%")));
+}
+
+#[test]
 fn twins_are_refused_after_any_change() {
     let list = |names: &[&str]| {
         let rows: Vec<String> = (0..).zip(names).map(|(n, name)| button(strip(n), name)).collect();
