@@ -32,7 +32,7 @@ pub async fn run(launched_as: u32) -> Result<()> {
     folder.remove_predecessors();
     let asker = tokio::select! {
         asker = server::serve(listener, address, Paths::from_environment(None)) => asker,
-        () = folder.removed() => None,
+        () = folder.removed() => return Ok(()),
     };
     folder.remove();
     // Left for the process's exit to close, which is the answer that the daemon waits for.
