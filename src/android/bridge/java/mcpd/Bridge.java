@@ -36,7 +36,7 @@ public final class Bridge {
     }
 
     /** The only use of hidden API. */
-    private static UiAutomation connect() {
+    static UiAutomation connect() {
         if (Build.VERSION.SDK_INT < Build.VERSION_CODES.O) {
             throw new UnsupportedOperationException("it needs Android 8 or later");
         }

@@ -1,0 +1,305 @@
+package mcpd;
+
+import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertTrue;
+import static org.robolectric.Shadows.shadowOf;
+
+import android.app.Activity;
+import android.app.AlertDialog;
+import android.app.UiAutomation;
+import android.graphics.Color;
+import android.os.Looper;
+import android.text.InputType;
+import android.view.InputDevice;
+import android.view.MotionEvent;
+import android.view.View;
+import android.view.accessibility.AccessibilityManager;
+import android.view.accessibility.AccessibilityNodeInfo;
+import android.widget.Button;
+import android.widget.EditText;
+import android.widget.HorizontalScrollView;
+import android.widget.LinearLayout;
+import android.widget.SeekBar;
+import android.widget.Switch;
+import android.widget.TextView;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.junit.Before;
+import org.junit.Test;
+import org.junit.runner.RunWith;
+import org.robolectric.Robolectric;
+import org.robolectric.RobolectricTestRunner;
+import org.robolectric.RuntimeEnvironment;
+import org.robolectric.annotation.Config;
+import org.robolectric.annotation.GraphicsMode;
+
+/** The bridge's classes, as they were compiled for the dex, on real views of the oldest and the newest level. */
+@RunWith(RobolectricTestRunner.class)
+@GraphicsMode(GraphicsMode.Mode.NATIVE)
+@Config(
+        sdk = {26, 37},
+        qualifiers = "w360dp-h720dp",
+        shadows = {
+            Wiring.Connection.class, Wiring.Screenshots.class, Wiring.Manager.class, Wiring.RealNodes.class, Wiring.RealWindows.class
+        })
+public class BridgeTest {
+    private final SystemServer system = new SystemServer();
+    private Activity activity;
+
+    @Before
+    public void turnAccessibilityOn() {
+        shadowOf(RuntimeEnvironment.getApplication().getSystemService(AccessibilityManager.class)).setEnabled(true);
+        activity = Robolectric.buildActivity(Activity.class).setup().get();
+    }
+
+    @Test
+    public void holdsTheProtocolVectors() throws Exception {
+        new Vectors().play(new Session(600_000), screen -> {
+            if (screen.equals("form")) {
+                show(named("title", field("Title")));
+            } else {
+                activity = Robolectric.buildActivity(Activity.class).setup().get();
+                show(named("brightness", slider()));
+            }
+        });
+    }
+
+    @Test
+    public void leavesAccessibilityServicesRunning() throws Exception {
+        Session.greeted();
+        assertEquals(UiAutomation.FLAG_DONT_SUPPRESS_ACCESSIBILITY_SERVICES, system.connectFlags);
+    }
+
+    @Test
+    public void readsEveryWindowAndOnlyWhatShows() throws Exception {
+        Switch wifi = new Switch(activity);
+        wifi.setText("Wi-Fi");
+        wifi.setId(android.R.id.toggle);
+        wifi.setChecked(true);
+        EditText password = field("PIN");
+        password.setInputType(InputType.TYPE_CLASS_TEXT | InputType.TYPE_TEXT_VARIATION_PASSWORD);
+        password.setText("hunter2");
+        TextView hidden = label("Hidden");
+        hidden.setVisibility(View.INVISIBLE);
+        HorizontalScrollView strip = new HorizontalScrollView(activity);
+        strip.addView(label("wide ".repeat(100)));
+        show(wifi, password, hidden, strip);
+        new AlertDialog.Builder(activity).setMessage("Delete it?").show();
+        settle();
+
+        Session.Answer tree = Session.greeted().ask("tree");
+        assertEquals(3, tree.text().split("<window ").length);
+        assertTrue(tree.text().indexOf("Delete it?") < tree.text().indexOf("Wi-Fi"));
+        assertHas(tree.node("Wi-Fi"), "resource-id=\"android:id/toggle\" class=\"android.widget.Switch\"");
+        assertHas(tree.node("Wi-Fi"), "checkable=\"true\" checked=\"true\"");
+        assertHas(tree.node("hint=\"PIN\""), "password=\"true\"");
+        assertHas(tree.node("HorizontalScrollView"), "sideways=\"true\"");
+        assertFalse(tree.text().contains("hunter2") || tree.text().contains("Hidden"));
+    }
+
+    @Test
+    public void readsTheActiveWindowWhenNoneIsListed() throws Exception {
+        show(label("Alone"));
+        system.listsNoWindows = true;
+        Session.Answer tree = Session.greeted().ask("tree");
+        assertHas(tree.text(), "?><hierarchy><node");
+        assertHas(tree.text(), "text=\"Alone\"");
+    }
+
+    @Test
+    public void keepsAnyTextWellFormed() throws Exception {
+        show(label("a\0b\ud800c\uffff\"<&>\n😀"));
+        assertHas(Session.greeted().ask("tree").text(), "text=\"a.b.c.&#34;&#60;&#38;&#62;&#10;😀\"");
+    }
+
+    @Test
+    public void skipsChildrenThatAreGoneOrAreTheirOwnAncestors() throws Exception {
+        TextView liar = label("Liar");
+        liar.setAccessibilityDelegate(new View.AccessibilityDelegate() {
+            @Override
+            public void onInitializeAccessibilityNodeInfo(View host, AccessibilityNodeInfo info) {
+                super.onInitializeAccessibilityNodeInfo(host, info);
+                info.addChild(label("Detached"));
+                info.addChild((View) host.getParent());
+            }
+        });
+        show(liar, label("After"));
+        String tree = Session.greeted().ask("tree").text();
+        assertEquals(tree, 2, tree.split("Liar").length);
+        assertHas(tree, "After");
+    }
+
+    @Test
+    public void neverServesACachedTree() throws Exception {
+        TextView label = label("Before");
+        show(label);
+        Session session = Session.greeted();
+        system.dropsEvents = true;
+        assertHas(session.ask("tree").text(), "Before");
+        label.setText("After");
+        settle();
+        assertHas(SystemServer.beside(() -> texts(session.automation.getWindows().get(0).getRoot())), "Before");
+        assertHas(session.ask("tree").text(), "After");
+    }
+
+    @Test
+    public void eventsKeepItFromBeingQuiet() throws Exception {
+        Button button = new Button(activity);
+        show(button);
+        Session session = Session.greeted();
+        Session.Answer before = session.ask("mark");
+        button.post(new Runnable() {
+            @Override
+            public void run() {
+                button.performClick();
+                button.postDelayed(this, 10);
+            }
+        });
+        Session.Answer after = session.ask("quiet 1400 1500");
+        assertEquals("timeout", after.status());
+        assertTrue(after.events() > before.events());
+        assertEquals(before.windows(), after.windows());
+    }
+
+    @Test
+    public void aDialogCountsAsAChangeOfWindows() throws Exception {
+        Session session = Session.greeted();
+        long before = session.ask("mark").windows();
+        new AlertDialog.Builder(activity).setMessage("Sure?").show();
+        settle();
+        session.ask("quiet 100 30000");
+        assertTrue(session.ask("mark").windows() > before);
+    }
+
+    @Test
+    public void injectsAFingerOnTheTouchscreen() throws Exception {
+        Session session = Session.greeted();
+        assertEquals("ok", session.ask("touch 0 0 10 20 60 2 30 40 0 1 30 40").status());
+        List<MotionEvent> events = system.injected.stream().map(MotionEvent.class::cast).toList();
+        assertEquals(
+                List.of("0 10.0 20.0", "2 30.0 40.0", "1 30.0 40.0"),
+                events.stream().map(event -> event.getAction() + " " + event.getX() + " " + event.getY()).toList());
+        for (MotionEvent event : events) {
+            assertEquals(InputDevice.SOURCE_TOUCHSCREEN, event.getSource());
+            assertEquals(MotionEvent.TOOL_TYPE_FINGER, event.getToolType(0));
+            assertEquals(events.get(0).getEventTime(), event.getDownTime());
+        }
+
+        system.refusesInput = true;
+        Session.Answer refusal = session.ask("touch 0 0 10 20 0 1 10 20");
+        assertEquals("refused", refusal.status());
+        assertHas(refusal.text(), "INJECT_EVENTS");
+    }
+
+    @Test
+    public void givesAFrameAsScreencapWould() throws Exception {
+        show().setBackgroundColor(Color.rgb(200, 100, 50));
+        ByteBuffer frame = ByteBuffer.wrap(Session.greeted().ask("frame").body()).order(ByteOrder.LITTLE_ENDIAN);
+        assertEquals(List.of(360, 720, 1, 1), List.of(frame.getInt(), frame.getInt(), frame.getInt(), frame.getInt()));
+        assertEquals(360 * 720 * 4, frame.remaining());
+        int middle = 16 + (360 * 360 + 180) * 4;
+        assertArrayEquals(new byte[] {(byte) 200, 100, 50, -1}, Arrays.copyOfRange(frame.array(), middle, middle + 4));
+    }
+
+    @Test
+    public void saysGoodbyeWhenIdleButNotDuringAWait() throws Exception {
+        Session session = new Session(1000);
+        session.send("1 next 999999 1500");
+        List<String> statuses = List.of(session.next().status(), session.next().status(), session.next().status());
+        assertEquals(List.of("ok", "timeout", "bye"), statuses);
+        assertTrue(session.server.join(Duration.ofSeconds(90)));
+    }
+
+    @Test
+    public void endsWithItsInputEvenDuringAWait() throws Exception {
+        Session session = Session.greeted();
+        session.send("1 next 999999 600000");
+        session.requests.close();
+        assertTrue(session.server.join(Duration.ofSeconds(90)));
+    }
+
+    @Test
+    public void answersTheRealDaemon() throws Exception {
+        EditText note = field("Note");
+        TextView status = label("Unsaved");
+        Button save = new Button(activity);
+        save.setAllCaps(false);
+        save.setText("Save");
+        save.setOnClickListener(view -> status.setText("Saved " + note.length()));
+        show(note, save, status);
+        String text = "café 你好 שלום 😀 100%s \"quoted\" & <more>";
+
+        try (Daemon daemon = new Daemon(new Session(600_000))) {
+            assertHas(daemon.call("get_ui_dump", Map.of()), "\"Unsaved\"");
+            daemon.call("send_text", Map.of("text_to_send", text, "text", "Note"));
+            assertEquals(text, note.getText().toString());
+            assertHas(daemon.call("tap_screen", Map.of("text", "Save")), "\"Saved " + text.length() + "\"");
+            assertHas(daemon.call("get_screenshot", Map.of()), "image/");
+            assertHas(daemon.call("get_device_info", Map.of()), "Running");
+        }
+    }
+
+    private LinearLayout show(View... views) {
+        LinearLayout column = new LinearLayout(activity);
+        column.setOrientation(LinearLayout.VERTICAL);
+        // Or the first field would take the focus.
+        column.setFocusableInTouchMode(true);
+        Arrays.stream(views).forEach(column::addView);
+        activity.setContentView(column);
+        settle();
+        return column;
+    }
+
+    private void settle() {
+        shadowOf(Looper.getMainLooper()).idleFor(Duration.ofSeconds(1));
+        system.windows();
+    }
+
+    private TextView label(String text) {
+        TextView label = new TextView(activity);
+        label.setText(text);
+        return label;
+    }
+
+    private EditText field(String hint) {
+        EditText field = new EditText(activity);
+        field.setHint(hint);
+        return field;
+    }
+
+    private SeekBar slider() {
+        SeekBar slider = new SeekBar(activity);
+        slider.setProgress(40);
+        return slider;
+    }
+
+    /** These tests have no resources of their own to take an id from. */
+    private static View named(String name, View view) {
+        view.setAccessibilityDelegate(new View.AccessibilityDelegate() {
+            @Override
+            public void onInitializeAccessibilityNodeInfo(View host, AccessibilityNodeInfo info) {
+                super.onInitializeAccessibilityNodeInfo(host, info);
+                info.setViewIdResourceName("test:id/" + name);
+            }
+        });
+        return view;
+    }
+
+    private static String texts(AccessibilityNodeInfo node) {
+        StringBuilder texts = new StringBuilder().append(node.getText());
+        for (int child = 0; child < node.getChildCount(); child++) {
+            texts.append(texts(node.getChild(child)));
+        }
+        return texts.toString();
+    }
+
+    private static void assertHas(String text, String part) {
+        assertTrue(part + " is not in " + text, text.contains(part));
+    }
+}

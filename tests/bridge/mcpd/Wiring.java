@@ -1,0 +1,71 @@
+package mcpd;
+
+import android.accessibilityservice.IAccessibilityServiceClient;
+import android.app.UiAutomation;
+import android.app.UiAutomationConnection;
+import android.graphics.Bitmap;
+import android.graphics.Canvas;
+import android.view.InputEvent;
+import android.view.View;
+import android.view.accessibility.AccessibilityEvent;
+import android.view.accessibility.AccessibilityManager;
+import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityWindowInfo;
+import org.robolectric.annotation.Implementation;
+import org.robolectric.annotation.Implements;
+import org.robolectric.shadows.ShadowAccessibilityManager;
+
+/** Leads the framework's binder calls to {@link SystemServer}, and takes Robolectric's own fakes out of the way. */
+public final class Wiring {
+    private Wiring() {}
+
+    @Implements(UiAutomationConnection.class)
+    public static class Connection {
+        @Implementation
+        protected void connect(IAccessibilityServiceClient client, int flags) throws Exception {
+            SystemServer.current.connect(client, flags);
+        }
+
+        @Implementation
+        protected boolean injectInputEvent(InputEvent event, boolean sync) throws Exception {
+            return SystemServer.current.inject(event);
+        }
+
+        @Implementation
+        protected boolean injectInputEvent(InputEvent event, boolean sync, boolean waitForAnimations) throws Exception {
+            return SystemServer.current.inject(event);
+        }
+    }
+
+    @Implements(UiAutomation.class)
+    public static class Screenshots {
+        @Implementation
+        protected Bitmap takeScreenshot() throws Exception {
+            return SystemServer.onMain(() -> {
+                View window = SystemServer.current.windows().getFirst();
+                Bitmap picture = Bitmap.createBitmap(window.getWidth(), window.getHeight(), Bitmap.Config.ARGB_8888);
+                window.draw(new Canvas(picture));
+                return picture;
+            });
+        }
+    }
+
+    @Implements(AccessibilityManager.class)
+    public static class Manager extends ShadowAccessibilityManager {
+        @Implementation
+        @Override
+        protected void sendAccessibilityEvent(AccessibilityEvent event) {
+            try {
+                SystemServer.current.send(event);
+            } catch (android.os.RemoteException impossible) {
+                throw new AssertionError(impossible);
+            }
+        }
+    }
+
+    @Implements(AccessibilityNodeInfo.class)
+    public static class RealNodes {}
+
+    @Implements(AccessibilityWindowInfo.class)
+    public static class RealWindows {}
+}
