@@ -4,7 +4,9 @@ mod actions;
 mod tree;
 mod watch;
 
+use std::fs::File;
 use std::io::Write;
+use std::os::fd::AsFd;
 use std::process::ExitCode;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
@@ -30,11 +32,13 @@ impl Phone {
 struct Reply {
     status: &'static str,
     body: Vec<u8>,
+    /// The rest of the body, which goes from file to pipe with no copy here.
+    picture: Option<File>,
 }
 
 impl Reply {
     fn new(status: &'static str, body: impl Into<Vec<u8>>) -> Self {
-        Self { status, body: body.into() }
+        Self { status, body: body.into(), picture: None }
     }
 
     fn bad_request() -> Self {
@@ -42,10 +46,14 @@ impl Reply {
     }
 
     fn send(self, id: &str, Mark { events, windows }: Mark) {
-        let mut stdout = std::io::stdout().lock();
+        let length = self.picture.as_ref().map_or(0, |file| file.metadata().expect("measure a picture").len());
+        let header = format!("{id} {} {events} {windows} {}\n", self.status, self.body.len() as u64 + length);
+        // The lock keeps replies whole; the file goes round its line buffer.
+        let lock = std::io::stdout().lock();
+        let mut stdout = File::from(lock.as_fd().try_clone_to_owned().expect("copy stdout"));
         // A daemon that is gone has closed stdin too.
-        let _ = writeln!(stdout, "{id} {} {events} {windows} {}", self.status, self.body.len());
-        let _ = stdout.write_all(&self.body).and_then(|()| stdout.flush());
+        let _ = stdout.write_all(header.as_bytes()).and_then(|()| stdout.write_all(&self.body));
+        let _ = self.picture.map(|mut picture| std::io::copy(&mut picture, &mut stdout));
     }
 }
 
@@ -69,7 +77,7 @@ pub fn main(args: &[String]) -> ExitCode {
     die()
 }
 
-fn connect(phone: &Phone) -> Result<std::fs::File, &'static str> {
+fn connect(phone: &Phone) -> Result<File, &'static str> {
     if phone.state().api < 26 {
         return Err("UnsupportedOperationException: it needs Android 8 or later");
     }
@@ -120,11 +128,7 @@ fn answer(phone: &Phone, words: &[&str]) -> Reply {
     match words[0] {
         "mark" => Reply::new("ok", ""),
         "tree" => read(phone, || Reply::new("ok", tree::xml(phone))),
-        "frame" => read(phone, || match phone.frame() {
-            // The bridge writes the header of recent releases on all of them.
-            Some(frame) => Reply::new("ok", frame.raw(PixelFormat::Rgba8888, 34)),
-            None => Reply::new("refused", "Android gave no screenshot"),
-        }),
+        "frame" => read(phone, || frame(phone)),
         _ => {
             let Some(reply) = actions::perform(phone, words) else { return Reply::bad_request() };
             if phone.take_fault(Fault::BridgeCrashesAfterAction) {
@@ -135,6 +139,20 @@ fn answer(phone: &Phone, words: &[&str]) -> Reply {
             }
             reply
         }
+    }
+}
+
+fn frame(phone: &Phone) -> Reply {
+    // The bridge writes the header of recent releases on all of them.
+    const API: u32 = 34;
+    let state = phone.state();
+    if let Some(path) = phone.untouched_picture(&state) {
+        let header = crate::frame::header(state.size(), PixelFormat::Rgba8888, API);
+        return Reply { picture: Some(File::open(path).expect("open a replayed picture")), ..Reply::new("ok", header) };
+    }
+    match phone.frame() {
+        Some(frame) => Reply::new("ok", frame.raw(PixelFormat::Rgba8888, API)),
+        None => Reply::new("refused", "Android gave no screenshot"),
     }
 }
 
