@@ -38,6 +38,7 @@ import org.robolectric.RobolectricTestRunner;
 import org.robolectric.RuntimeEnvironment;
 import org.robolectric.annotation.Config;
 import org.robolectric.annotation.GraphicsMode;
+import org.robolectric.util.ReflectionHelpers;
 
 /** The bridge's classes, as they were compiled for the dex, on real views of the oldest and the newest level. */
 @RunWith(RobolectricTestRunner.class)
@@ -138,12 +139,18 @@ public class BridgeTest {
     @Test
     public void neverServesACachedTree() throws Exception {
         TextView label = label("Before");
-        show(label);
+        LinearLayout column = show(label);
+        // Asking for a root always refreshes its first 50 descendants.
+        for (int filler = 0; filler < 120; filler++) {
+            column.addView(new View(activity), 0, new LinearLayout.LayoutParams(10, 1));
+        }
+        settle();
         Session session = Session.greeted();
         system.dropsEvents = true;
         assertHas(session.ask("tree").text(), "Before");
         label.setText("After");
         settle();
+        // Read by hand, the cache does give the old text.
         assertHas(SystemServer.beside(() -> texts(session.automation.getWindows().get(0).getRoot())), "Before");
         assertHas(session.ask("tree").text(), "After");
     }
@@ -259,7 +266,11 @@ public class BridgeTest {
 
     private void settle() {
         shadowOf(Looper.getMainLooper()).idle();
-        system.windows().forEach(window -> window.getViewRootImpl().dispatchAppVisibility(true));
+        // The window manager would say so, and accessibility reads no window that is not.
+        for (View window : system.windows()) {
+            ReflectionHelpers.setField(window.getViewRootImpl(), "mAppVisible", true);
+            window.requestLayout();
+        }
         shadowOf(Looper.getMainLooper()).idleFor(Duration.ofSeconds(1));
     }
 

@@ -5,6 +5,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import android.app.UiAutomation;
+import android.os.HandlerThread;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -30,12 +31,16 @@ final class Session {
         }
     }
 
-    final UiAutomation automation = SystemServer.beside(Bridge::connect);
+    final UiAutomation automation;
     final OutputStream requests;
     final InputStream replies;
     final Thread server;
 
     Session(long idle) throws Exception {
+        // Here the main looper is the app's.
+        HandlerThread events = new HandlerThread("events");
+        events.start();
+        automation = SystemServer.beside(() -> Bridge.connect(events.getLooper()));
         Pipe in = Pipe.open();
         Pipe out = Pipe.open();
         requests = Channels.newOutputStream(in.sink());

@@ -34,7 +34,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -48,6 +47,7 @@ import org.robolectric.util.ReflectionHelpers;
 final class SystemServer {
     /** The app must take us for another process. */
     private static final int FOREIGN_PID = -2;
+    private static final int CONNECTION_ID = 1;
 
     static volatile SystemServer current;
 
@@ -82,16 +82,16 @@ final class SystemServer {
         throw new TimeoutException();
     }
 
-    static <T> T onMain(Callable<T> work) throws InterruptedException, ExecutionException {
+    static <T> T onMain(Callable<T> work) throws Exception {
         FutureTask<T> task = new FutureTask<>(work);
         new Handler(Looper.getMainLooper()).post(task);
-        return task.get();
+        return task.get(90, TimeUnit.SECONDS);
     }
 
     void connect(IAccessibilityServiceClient client, int flags) throws RemoteException {
         this.client = client;
         connectFlags = flags;
-        client.init(proxy(IAccessibilityServiceConnection.class, (self, method, args) -> serve(method, args)), 1, null);
+        client.init(proxy(IAccessibilityServiceConnection.class, (self, method, args) -> serve(method, args)), CONNECTION_ID, null);
     }
 
     void send(AccessibilityEvent event) throws RemoteException {
@@ -100,7 +100,7 @@ final class SystemServer {
         }
     }
 
-    boolean inject(InputEvent event) throws InterruptedException, ExecutionException {
+    boolean inject(InputEvent event) throws Exception {
         if (refusesInput) {
             throw new SecurityException("Injecting input events requires the INJECT_EVENTS permission");
         }
@@ -167,6 +167,7 @@ final class SystemServer {
         for (View window : windows) {
             AccessibilityWindowInfo info = AccessibilityWindowInfo.obtain();
             info.setId(everShown.indexOf(window) + 1);
+            info.setConnectionId(CONNECTION_ID);
             info.setType(AccessibilityWindowInfo.TYPE_APPLICATION);
             info.setLayer(windows.size() - infos.size());
             info.setActive(infos.isEmpty());

@@ -22,7 +22,7 @@ public final class Bridge {
             @Override
             public void run() {
                 try {
-                    new Server(connect(), replies).serve(System.in, Long.parseLong(args[0]));
+                    new Server(connect(Looper.getMainLooper()), replies).serve(System.in, Long.parseLong(args[0]));
                 } catch (Throwable failure) {
                     replies.send("0", Reply.failed(failure));
                 } finally {
@@ -36,11 +36,11 @@ public final class Bridge {
     }
 
     /** The only use of hidden API. */
-    static UiAutomation connect() {
+    static UiAutomation connect(Looper events) {
         if (Build.VERSION.SDK_INT < Build.VERSION_CODES.O) {
             throw new UnsupportedOperationException("it needs Android 8 or later");
         }
-        UiAutomation automation = new UiAutomation(Looper.getMainLooper(), new UiAutomationConnection());
+        UiAutomation automation = new UiAutomation(events, new UiAutomationConnection());
         automation.connect(UiAutomation.FLAG_DONT_SUPPRESS_ACCESSIBILITY_SERVICES);
         return automation;
     }
