@@ -237,7 +237,8 @@ fn a_long_wait_neither_polls_nor_holds_up_a_read() {
 fn a_client_that_leaves_during_the_start_spoils_nothing() {
     let daemon = on_settings(&[]);
     daemon.phone.answer("app_process", Answer::only(End::Hold));
-    let body = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "get_ui_dump" } }).to_string();
+    let body =
+        json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "get_ui_dump" } }).to_string();
     let mut client = TcpStream::connect(("127.0.0.1", daemon.port())).unwrap();
     let headers = format!("Host: 127.0.0.1\r\nAuthorization: {}\r\nContent-Type: application/json", daemon.bearer());
     write!(client, "POST /mcp HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
