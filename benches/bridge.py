@@ -47,7 +47,7 @@ def main() -> None:
                 for _ in range(CALLS):
                     server.client.call("get_ui_dump")
                 spent = cpu_ms(server.process.pid) - before
-                assert "Running" in server.client.text("get_device_info"), "the bridge was not used"
+                assert "which is running" in server.client.text("get_device_info"), "the bridge was not used"
                 rows.append([transport, f"{spent / CALLS:.2f}"])
     harness.print_table(["Transport", "Daemon's CPU for a read, ms"], rows)
 

@@ -65,7 +65,7 @@ fn starts_on_first_use_from_a_private_copy_and_ends_with_the_daemon() {
 
     read(&daemon);
     read(&daemon);
-    assert_has(&status(&daemon), "Running");
+    assert_has(&status(&daemon), "which is running");
     assert!(std::fs::read(&dex).unwrap() == DEX);
     assert_eq!(dex.metadata().unwrap().permissions().mode() & 0o777, 0o400);
     assert!(starts(&daemon, "uiautomator").is_empty());
@@ -145,7 +145,7 @@ fn says_when_another_tool_has_the_slot() {
 fn noise_before_the_greeting_is_skipped() {
     let daemon = with_fault(Fault::BridgeStartsNoisily);
     read(&daemon);
-    assert_has(&status(&daemon), "Running");
+    assert_has(&status(&daemon), "which is running");
 }
 
 #[test]

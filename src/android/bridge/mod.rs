@@ -119,6 +119,7 @@ impl Bridge {
         self.stop().await;
     }
 
+    /// Completes "The screen is reached through". It starts nothing.
     pub fn status(&self) -> String {
         self.0.status()
     }

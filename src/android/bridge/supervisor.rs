@@ -123,7 +123,7 @@ impl Supervisor {
         let answer = match process.ask(&request).await {
             // Every later call would begin with the same failure.
             Ok(reply) if reply.status == Status::Failed && matches!(request, Request::Tree) => {
-                Err(process.end(End::Broken(reply.reason())).await)
+                Err(process.end(End::Broken(format!("it threw {}", reply.reason()))).await)
             }
             answer => answer,
         };
@@ -163,12 +163,12 @@ impl Supervisor {
     pub fn status(&self) -> String {
         let state = self.state();
         match (&state.trouble, state.back_off_left()) {
-            _ if !self.enabled => "Turned off by --no-bridge; the stock commands are used.".to_owned(),
-            _ if state.running().is_some() => "Running.".to_owned(),
-            (None, _) => "Not running; it starts on first use.".to_owned(),
-            (Some(why), None) => format!("Not running ({why}); the next call tries again."),
+            _ if !self.enabled => "the stock commands, since --no-bridge is set".to_owned(),
+            _ if state.running().is_some() => "the bridge, which is running".to_owned(),
+            (None, _) => "the bridge, which starts on first use".to_owned(),
+            (Some(why), None) => format!("the bridge, if it starts at the next call (last time {why})"),
             (Some(why), Some(left)) => {
-                format!("Not running ({why}); the stock commands are used for the next {} s.", left.as_secs() + 1)
+                format!("the stock commands for the next {} s, since the bridge failed ({why})", left.as_secs() + 1)
             }
         }
     }

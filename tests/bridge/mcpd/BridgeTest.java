@@ -249,7 +249,7 @@ public class BridgeTest {
             assertEquals(text, note.getText().toString());
             assertHas(daemon.call("tap_screen", Map.of("text", "Save")), "\"Saved " + text.length() + "\"");
             assertHas(daemon.call("get_screenshot", Map.of()), "image/");
-            assertHas(daemon.call("get_device_info", Map.of()), "Running");
+            assertHas(daemon.call("get_device_info", Map.of()), "which is running");
         }
     }
 

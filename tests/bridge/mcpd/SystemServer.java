@@ -111,8 +111,9 @@ final class SystemServer {
                 return top.dispatchTouchEvent(touch);
             }
             KeyEvent key = (KeyEvent) event;
+            // Robolectric's key map would type the letter of a shortcut.
             boolean shortcut = key.isCtrlPressed() && key.getAction() == KeyEvent.ACTION_DOWN;
-            return top.dispatchKeyEvent(key) || shortcut && top.dispatchKeyShortcutEvent(key);
+            return shortcut ? top.dispatchKeyShortcutEvent(key) : top.dispatchKeyEvent(key);
         });
         return true;
     }
