@@ -82,11 +82,15 @@ struct Collected<'a> {
 }
 
 pub async fn find(exec: &Exec, filter: Filter<'_>) -> Result<Findings> {
-    let (mut logged, mut filed) = (Collected::new(filter), Collected::new(filter));
+    // The two reports of one event may lie on either side of `since`, so they are merged before it applies.
+    let wider = Filter { since: filter.since.and_then(|since| since.checked_sub(FILING_TIME).ok()), ..filter };
+    let (mut logged, mut filed) = (Collected::new(wider), Collected::new(wider));
     let (log, dropbox) = tokio::join!(log::read(exec, &mut logged), dropbox::read(exec, &mut filed));
     log?;
     let is_cut = logged.is_cut || filed.is_cut;
-    Ok(Findings { groups: grouped(merged(logged.crashes.into(), filed.crashes)), is_cut, gap: dropbox.err() })
+    let mut crashes = merged(logged.crashes.into(), filed.crashes);
+    crashes.retain(|crash| filter.since.is_none_or(|since| crash.time > since));
+    Ok(Findings { groups: grouped(crashes), is_cut, gap: dropbox.err() })
 }
 
 /// A sentence on the app's latest crash or ANR after `moment`, if the log shows one.
@@ -149,7 +153,9 @@ fn merged(mut logged: Vec<Crash>, filed: VecDeque<Crash>) -> Vec<Crash> {
         let twin = logged.iter().position(|logged| logged.is_same_event(&filed)).map(|index| logged.remove(index));
         crashes.push(match twin {
             Some(logged) if logged.depth >= filed.depth => logged,
-            _ => filed,
+            // The drop box's time may be in whole seconds.
+            Some(logged) => Crash { time: logged.time, ..filed },
+            None => filed,
         });
     }
     crashes.extend(logged);

@@ -49,10 +49,11 @@ fn since_leaves_out_older_ones() {
     let daemon = Rig::shell().serve(&[]);
     daemon.phone.crash(CRASHY, Crash::Java);
     let moment = jiff::Timestamp::now().to_string();
-    daemon.phone.crash(CRASHY, Crash::Native);
+    daemon.phone.crash(CRASHY, Crash::Anr);
     assert_has(&daemon.ok("get_crashes", json!({ "since": "1h" })), "2 reports since");
     let later = daemon.ok("get_crashes", json!({ "since": moment }));
     assert_has(&later, "1 report since");
+    assert_has(&later, "loadEverything");
     assert_lacks(&later, "Java crash");
 }
 

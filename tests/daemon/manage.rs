@@ -5,9 +5,10 @@ use std::fs;
 use serde_json::{Value, json};
 use simulated_phone::apk::{self, Encoding, Extra, Manifest};
 use simulated_phone::ui::{NOTES, TERMUX};
-use simulated_phone::{Answer, Consent, End, Fault, Launcher};
+use simulated_phone::{Answer, End, Fault, Launcher};
 
-use crate::support::{Daemon, Rig, assert_has, eventually};
+use crate::support::{Daemon, Rig, assert_has};
+use crate::worker::rig_with;
 
 const APP: Manifest = Manifest {
     package: "com.example.shop",
@@ -51,10 +52,9 @@ fn an_apk_is_installed_from_the_root_or_an_upload_and_then_cleared_and_removed_b
 
 #[test]
 fn an_apk_and_a_video_pass_through_the_worker() {
-    let rig = Rig::app();
-    rig.phone.set_launcher(Launcher::Su, Consent::Granted);
+    let rig = rig_with(Launcher::Su);
     let daemon = rig.serve(&["--enable", "manage", "--files-root", rig.scratch("root").to_str().unwrap()]);
-    eventually("shell rights", || !daemon.call("get_crashes", json!({})).failed);
+    assert_has(&daemon.process.line_with("Rights:"), "shell, ");
     let bytes = apk::build(&APP);
     daemon.ok("install_app", file(&daemon, &bytes));
     assert_eq!(fs::read(daemon.phone.apk_path(APP.package)).unwrap(), bytes);
