@@ -28,7 +28,7 @@ def write_log(path: Path) -> dict[str, int]:
             uid, pid = (APP_UID, APP_PID) if is_app else (choices.choice((1000, 10120, 10130)), choices.randrange(4000))
             level, tag = choices.choice("VDDDIIIIWE"), choices.choice(TAGS)
             messages = [" ".join(choices.choices(WORDS, k=choices.randrange(2, 14)))]
-            if is_app and choices.random() < 0.001:
+            if is_app and choices.random() < 0.01:
                 level, tag, messages = "E", "AndroidRuntime", list(CRASH)
                 counts["crashes"] += 1
             time = 1_700_000_000 + counts["all"] / 1000
