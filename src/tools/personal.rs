@@ -14,6 +14,7 @@ use self::page::{Page, excerpt, party};
 use self::search::Search;
 use super::{Call, NoArguments, Reply, Tool, Toolset};
 use crate::android::notifications::{self, Notification};
+use crate::android::pm;
 use crate::error::{Because, Result};
 use crate::termux::{self, clipboard, contacts};
 use crate::text::quoted;
@@ -103,7 +104,8 @@ async fn list_notifications(call: Call, ListNotifications { query, page }: ListN
         termux::notifications::all(call.exec()).await?.into_iter().map(convert).collect()
     };
     shade.retain(|Notification { package, title, text, .. }| {
-        !(title.is_empty() && text.is_empty()) && search.is_in(&format!("{package} {title} {text}"))
+        let may_see = call.caller.is_owner || !pm::is_protected(package);
+        may_see && !(title.is_empty() && text.is_empty()) && search.is_in(&format!("{package} {title} {text}"))
     });
     shade.sort_by_key(|notification| std::cmp::Reverse(notification.time));
     let row = |Notification { package, time, title, text }: &Notification| {
