@@ -105,6 +105,7 @@ impl Request {
         };
         match output {
             Ok(output) if output.code == Some(0) => Ok(Answer { method, bytes: output.stdout }),
+            // The request may have reached the app first, just as when it is killed at the deadline.
             Ok(output) => {
                 let said = quoted(shorten(output.stderr.trim(), 200));
                 Err(Error::of(Kind::TimedOut, format!("termux-api ended before {method} was answered: {said}.")))
