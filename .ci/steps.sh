@@ -1,7 +1,7 @@
 # The steps of .ci/run: each is a function named step_NAME.
 # shellcheck shell=bash disable=SC2034,SC2154
 
-host_steps=(lint dependencies test interop users adb)
+host_steps=(lint dependencies test interop users adb outlines tokens)
 cross_steps=(android install qemu windows macos)
 
 debian_packages=(
@@ -27,6 +27,11 @@ step_downloads() {
   scripts/lint install
   tests/interop/run install
   scripts/with-adbd true
+  python_env tokens benches/tokens-requirements.txt
+}
+
+step_jars() {
+  scripts/test-bridge install
 }
 
 step_build() {
@@ -60,6 +65,23 @@ step_users() {
 
 step_adb() {
   scripts/with-adbd tests/real-adb "$target_dir"/debug/{android-mcpd,simulated-phone}
+}
+
+binaries=(--daemon "$target_dir/debug/android-mcpd" --phone "$target_dir/debug/simulated-phone")
+
+step_outlines() {
+  local captures=()
+  [ ! -d ../shared/corpus/ui ] || captures=(--screens ../shared/corpus/ui)
+  python3 tests/outline/check.py "${binaries[@]}" "${captures[@]}"
+}
+
+step_tokens() {
+  python_env tokens benches/tokens-requirements.txt
+  "$cache/tokens/bin/python" benches/tokens.py "${binaries[@]}" --tools-only
+}
+
+step_bridge() {
+  scripts/test-bridge
 }
 
 # Cargo locks a target folder while it builds, so the cross builds get their own, seeded with the host's macros.

@@ -21,6 +21,10 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 24
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: 21
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
@@ -29,7 +33,7 @@ jobs:
         run: |
           git config --global --add safe.directory "$PWD"
           apt-get -qq update
-          apt-get -qq install --no-install-recommends python3-pip python3-venv default-jdk-headless maven
+          apt-get -qq install --no-install-recommends python3-pip python3-venv maven
       - run: bash .ci/run
 
   laptops:
