@@ -21,12 +21,12 @@ step_packages() {
   apt-get -qq update
   apt-get -qq install --no-install-recommends -o Dpkg::Use-Pty=0 -o Dpkg::Options::=--force-unsafe-io \
     "${debian_packages[@]}" >/dev/null
+  scripts/with-adbd true
 }
 
 step_downloads() {
   scripts/lint install
   tests/interop/run install
-  scripts/with-adbd true
   python_env tokens benches/tokens-requirements.txt
 }
 
