@@ -76,9 +76,9 @@ pub fn same_line(one: &str, other: &str) -> bool {
 }
 
 /// What all spellings of one line have in common.
-pub fn ending(written: &str) -> String {
-    let mut digits = digits(written);
-    digits.split_off(digits.len().saturating_sub(FULL_LENGTH))
+pub fn ending(written: &str) -> u32 {
+    let push = |ending, digit| (ending * 10 + digit) % 10u32.pow(FULL_LENGTH as u32);
+    with_ascii_digits(written).chars().filter_map(|character| character.to_digit(10)).fold(0, push)
 }
 
 pub(super) fn with_ascii_digits(text: &str) -> Cow<'_, str> {

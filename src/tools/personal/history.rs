@@ -215,7 +215,7 @@ impl<F> Sieve<F> {
                 let name = name.or_else(|| names.of(address)).unwrap_or_default();
                 self.contact.is_party(name, address) || self.contact.is_in(address)
             };
-            is_in_days(entry) && *verdicts.entry((name, address)).or_insert_with(judge) && (self.is_wanted)(entry)
+            is_in_days(entry) && (self.is_wanted)(entry) && *verdicts.entry((name, address)).or_insert_with(judge)
         });
         let row = |entry: &E| {
             let (name, address) = entry.party();
@@ -226,23 +226,21 @@ impl<F> Sieve<F> {
     }
 }
 
-/// Names and their numbers, by the numbers' last digits.
-struct Names<'a>(HashMap<String, Vec<(&'a str, &'a str)>>);
+/// Names and their numbers, sorted by the numbers' last digits.
+struct Names<'a>(Vec<(u32, &'a str, &'a str)>);
 
 impl<'a> Names<'a> {
     fn new(known: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
-        let mut names: HashMap<_, Vec<_>> = HashMap::new();
-        for (name, address) in known {
-            let alike = names.entry(number::ending(address)).or_default();
-            if !alike.contains(&(name, address)) {
-                alike.push((name, address));
-            }
-        }
+        let mut names: Vec<_> = known.map(|(name, address)| (number::ending(address), name, address)).collect();
+        names.sort_by_key(|(ending, ..)| *ending);
+        names.dedup();
         Self(names)
     }
 
     fn of(&self, address: &str) -> Option<&'a str> {
-        let alike = self.0.get(&number::ending(address))?;
-        alike.iter().find(|(_, known)| number::same_line(known, address)).map(|(name, _)| *name)
+        let ending = number::ending(address);
+        let from = &self.0[self.0.partition_point(|known| known.0 < ending)..];
+        let mut alike = from.iter().take_while(|known| known.0 == ending);
+        alike.find(|(.., known)| number::same_line(known, address)).map(|(_, name, _)| *name)
     }
 }
