@@ -69,7 +69,7 @@ public final class Members {
             }
         }
         faults.forEach(System.err::println);
-        System.out.printf("%d framework members on %d API levels: %d faults%n", used.size(), args.length - 2, faults.size());
+        System.out.printf("%d members on %d API levels: %d faults%n", used.size(), args.length - 2, faults.size());
         System.exit(faults.isEmpty() ? 0 : 1);
     }
 
@@ -99,8 +99,8 @@ public final class Members {
         if (type == null || type.getSignatures().contains(signature)) {
             return type != null;
         }
-        return !signature.startsWith("<init>") && Stream.concat(Stream.of(type.getSuperClass()), Stream.of(type.getSuperInterfaces()))
-                .anyMatch(parent -> isListed(api, parent, signature));
+        Stream<String> parents = Stream.concat(Stream.of(type.getSuperClass()), Stream.of(type.getSuperInterfaces()));
+        return !signature.startsWith("<init>") && parents.anyMatch(parent -> isListed(api, parent, signature));
     }
 
     private static boolean links(ZipFile level, String owner, Member member) throws IOException {
@@ -111,7 +111,8 @@ public final class Members {
         int wanted = Opcodes.ACC_PUBLIC | (member.isStatic ? Opcodes.ACC_STATIC : 0);
         Stream<Integer> declared = Stream.concat(
                 type.methods.stream().filter(it -> member.signature.equals(it.name + it.desc)).map(it -> it.access),
-                type.fields.stream().filter(it -> member.signature.equals(it.name + "#" + it.desc)).map(it -> it.access));
+                type.fields.stream().filter(it -> member.signature.equals(it.name + "#" + it.desc))
+                        .map(it -> it.access));
         return declared.anyMatch(access -> (access & (Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC)) == wanted)
                 || !member.signature.startsWith("<init>") && links(level, type.superName, member);
     }
@@ -127,8 +128,8 @@ public final class Members {
         return load(level, owner).methods.stream()
                 .filter(method -> method.name.equals(name))
                 .flatMap(method -> Stream.of(method.instructions.toArray()))
-                .anyMatch(step ->
-                        step instanceof MethodInsnNode call && call.owner.equals(calledOwner) && call.name.equals(calledName));
+                .anyMatch(step -> step instanceof MethodInsnNode call
+                        && call.owner.equals(calledOwner) && call.name.equals(calledName));
     }
 
     private static ClassNode load(ZipFile level, String name) throws IOException {

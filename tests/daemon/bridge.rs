@@ -7,9 +7,10 @@ use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
-use simulated_phone::{Answer, End, Fault, Input, Screen};
+use simulated_phone::{Answer, End, Fault, Input, Launcher, Screen};
 
 use crate::support::{Daemon, Rig, assert_has, eventually, is_alive};
+use crate::worker::{rig_with, serve_with_rights};
 
 const DEX: &[u8] = include_bytes!("../../src/android/bridge/bridge.dex");
 
@@ -86,6 +87,20 @@ fn reading_a_screenshot_and_a_tap_start_no_process() {
     assert_has(&daemon.ok("tap_screen", json!({ "text": "Bluetooth" })), "Airplane");
     assert!(daemon.phone.state().ui.bluetooth);
     assert_eq!(daemon.phone.commands()[before.len()..], []);
+}
+
+#[test]
+fn runs_as_the_shell_user_through_the_worker() {
+    let daemon = serve_with_rights(&rig_with(Launcher::Su));
+    daemon.phone.show(Screen::Settings);
+    assert_eq!(daemon.call("get_screenshot", json!({})).media.len(), 1);
+    daemon.phone.fail_times(Fault::BridgeLeavesBeforeAction, 1);
+    daemon.ok("tap_screen", json!({ "text": "Bluetooth" }));
+    assert_eq!(taps(&daemon), 1);
+    assert_eq!(["app_process", "uiautomator", "screencap", "input"].map(|name| starts(&daemon, name).len()), [2, 0, 0, 0]);
+    daemon.phone.fail(Fault::BridgeTalksNonsense);
+    read(&daemon);
+    assert!(!starts(&daemon, "app_process").into_iter().any(is_alive));
 }
 
 #[test]

@@ -30,6 +30,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
 import org.junit.runner.RunWith;
@@ -47,7 +48,8 @@ import org.robolectric.util.ReflectionHelpers;
         sdk = {26, 37},
         qualifiers = "w360dp-h720dp",
         shadows = {
-            Wiring.Connection.class, Wiring.Screenshots.class, Wiring.Manager.class, Wiring.RealNodes.class, Wiring.RealWindows.class
+            Wiring.Connection.class, Wiring.Screenshots.class, Wiring.Manager.class,
+            Wiring.RealNodes.class, Wiring.RealWindows.class
         })
 public class BridgeTest {
     private final SystemServer system = new SystemServer();
@@ -57,6 +59,11 @@ public class BridgeTest {
     public void turnAccessibilityOn() {
         shadowOf(RuntimeEnvironment.getApplication().getSystemService(AccessibilityManager.class)).setEnabled(true);
         activity = Robolectric.buildActivity(Activity.class).setup().get();
+    }
+
+    @After
+    public void releaseSurfaces() {
+        system.windows().forEach(activity.getWindowManager()::removeViewImmediate);
     }
 
     @Test

@@ -37,7 +37,8 @@ final class Daemon implements AutoCloseable {
         copy(() -> new FileInputStream(requests), () -> session.requests);
         copy(() -> session.replies, () -> new FileOutputStream(replies));
 
-        process = new ProcessBuilder(SIMULATOR, "run", phone.toString(), "shell", BINARIES + "/android-mcpd", "--mode", "stdio")
+        String daemon = BINARIES + "/android-mcpd";
+        process = new ProcessBuilder(SIMULATOR, "run", phone.toString(), "shell", daemon, "--mode", "stdio")
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         answers = process.inputReader(UTF_8);

@@ -63,7 +63,8 @@ final class SystemServer {
 
     SystemServer() {
         // As UiAutomationConnection registers it.
-        service.flags = AccessibilityServiceInfo.FLAG_INCLUDE_NOT_IMPORTANT_VIEWS | AccessibilityServiceInfo.FLAG_REPORT_VIEW_IDS;
+        service.flags = AccessibilityServiceInfo.FLAG_INCLUDE_NOT_IMPORTANT_VIEWS
+                | AccessibilityServiceInfo.FLAG_REPORT_VIEW_IDS;
         current = this;
     }
 
@@ -91,7 +92,8 @@ final class SystemServer {
     void connect(IAccessibilityServiceClient client, int flags) throws RemoteException {
         this.client = client;
         connectFlags = flags;
-        client.init(proxy(IAccessibilityServiceConnection.class, (self, method, args) -> serve(method, args)), CONNECTION_ID, null);
+        InvocationHandler handler = (self, method, args) -> serve(method, args);
+        client.init(proxy(IAccessibilityServiceConnection.class, handler), CONNECTION_ID, null);
     }
 
     void send(AccessibilityEvent event) throws RemoteException {
@@ -154,11 +156,10 @@ final class SystemServer {
     }
 
     private static int fetchFlags() {
-        String[] names = Build.VERSION.SDK_INT < 33
-                ? new String[] {"FLAG_INCLUDE_NOT_IMPORTANT_VIEWS", "FLAG_REPORT_VIEW_IDS"}
-                : new String[] {"FLAG_SERVICE_REQUESTS_INCLUDE_NOT_IMPORTANT_VIEWS", "FLAG_SERVICE_REQUESTS_REPORT_VIEW_IDS"};
-        return ReflectionHelpers.<Integer>getStaticField(AccessibilityNodeInfo.class, names[0])
-                | ReflectionHelpers.<Integer>getStaticField(AccessibilityNodeInfo.class, names[1]);
+        String prefix = Build.VERSION.SDK_INT < 33 ? "FLAG_" : "FLAG_SERVICE_REQUESTS_";
+        int all = ReflectionHelpers.getStaticField(AccessibilityNodeInfo.class, prefix + "INCLUDE_NOT_IMPORTANT_VIEWS");
+        int ids = ReflectionHelpers.getStaticField(AccessibilityNodeInfo.class, prefix + "REPORT_VIEW_IDS");
+        return all | ids;
     }
 
     private Object windowList(Class<?> type) throws Exception {
@@ -194,7 +195,8 @@ final class SystemServer {
     private void toApp(Method request, Object[] args, Bundle arguments, Object callback, List<Integer> numbers)
             throws Exception {
         int windowId = (int) args[0];
-        View window = onMain(() -> windowId == AccessibilityWindowInfo.ACTIVE_WINDOW_ID ? windows().getFirst() : everShown.get(windowId - 1));
+        boolean active = windowId == AccessibilityWindowInfo.ACTIVE_WINDOW_ID;
+        View window = onMain(() -> active ? windows().getFirst() : everShown.get(windowId - 1));
         Object controller = callInstanceMethod(window.getViewRootImpl(), "getAccessibilityInteractionController");
         for (Method method : controller.getClass().getMethods()) {
             if (method.getName().equals(request.getName() + "ClientThread")) {
@@ -218,7 +220,8 @@ final class SystemServer {
             if (args != null && args[0] instanceof AccessibilityNodeInfo node) {
                 args[0] = AccessibilityNodeInfo.obtain(node);
             } else if (args != null && args[0] instanceof List<?> nodes) {
-                args[0] = new ArrayList<>(nodes.stream().map(node -> AccessibilityNodeInfo.obtain((AccessibilityNodeInfo) node)).toList());
+                args[0] = new ArrayList<>(
+                        nodes.stream().map(node -> AccessibilityNodeInfo.obtain((AccessibilityNodeInfo) node)).toList());
             }
             return method.invoke(callback, args);
         });

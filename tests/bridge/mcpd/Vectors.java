@@ -24,7 +24,10 @@ final class Vectors {
                 case "=" -> show.accept(words[1]);
                 case ">" -> session.send(fill(line.substring(2)));
                 case "<" -> expect(line, session.next());
-                case "?", "!" -> assertEquals(line + " in " + node(words[1]), words[0].equals("?"), node(words[1]).contains(words[2]));
+                case "?", "!" -> {
+                    String node = node(words[1]);
+                    assertEquals(line + " in " + node, words[0].equals("?"), node.contains(words[2]));
+                }
                 case "keep" -> kept = Session.attribute(node(words[1]), "handle");
                 case "events" -> assertEquals(line, words[1].equals("more"), last.events() > before.events());
                 case "windows" -> assertEquals(line, words[1].equals("more"), last.windows() > before.windows());
@@ -35,7 +38,7 @@ final class Vectors {
 
     private void expect(String line, Session.Answer answer) {
         String[] words = line.split(" ", 4);
-        assertEquals(answer.status().equals("failed") ? answer.text() : line, words[1] + " " + words[2], answer.id() + " " + answer.status());
+        assertEquals(answer.text(), words[1] + " " + words[2], answer.id() + " " + answer.status());
         assertTrue(line + " in " + answer.status(), words.length < 4 || answer.text().contains(words[3]));
         before = last;
         last = answer;

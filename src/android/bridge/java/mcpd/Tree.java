@@ -18,7 +18,8 @@ final class Tree {
     private static final int MAX_DEPTH = 500;
     private static final int MAX_CHARS = 16 << 20;
     private static final String[] WINDOW_TYPES = {
-        "APPLICATION", "INPUT_METHOD", "SYSTEM", "ACCESSIBILITY_OVERLAY", "SPLIT_SCREEN_DIVIDER", "MAGNIFICATION_OVERLAY"
+        "APPLICATION", "INPUT_METHOD", "SYSTEM", "ACCESSIBILITY_OVERLAY", "SPLIT_SCREEN_DIVIDER",
+        "MAGNIFICATION_OVERLAY"
     };
 
     final StringBuilder xml = new StringBuilder("<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>");
