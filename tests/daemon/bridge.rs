@@ -97,7 +97,10 @@ fn runs_as_the_shell_user_through_the_worker() {
     daemon.phone.fail_times(Fault::BridgeLeavesBeforeAction, 1);
     daemon.ok("tap_screen", json!({ "text": "Bluetooth" }));
     assert_eq!(taps(&daemon), 1);
-    assert_eq!(["app_process", "uiautomator", "screencap", "input"].map(|name| starts(&daemon, name).len()), [2, 0, 0, 0]);
+    assert_eq!(
+        ["app_process", "uiautomator", "screencap", "input"].map(|name| starts(&daemon, name).len()),
+        [2, 0, 0, 0]
+    );
     daemon.phone.fail(Fault::BridgeTalksNonsense);
     read(&daemon);
     assert!(!starts(&daemon, "app_process").into_iter().any(is_alive));

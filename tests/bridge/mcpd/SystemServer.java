@@ -19,6 +19,7 @@ import android.view.InputEvent;
 import android.view.KeyEvent;
 import android.view.MotionEvent;
 import android.view.View;
+import android.view.WindowManager;
 import android.view.WindowManagerGlobal;
 import android.view.accessibility.AccessibilityEvent;
 import android.view.accessibility.AccessibilityNodeInfo;
@@ -108,7 +109,7 @@ final class SystemServer {
         }
         injected.add(event.copy());
         onMain(() -> {
-            View top = windows().getFirst();
+            View top = focused();
             if (event instanceof MotionEvent touch) {
                 return top.dispatchTouchEvent(touch);
             }
@@ -131,6 +132,15 @@ final class SystemServer {
             }
         }
         return windows.reversed();
+    }
+
+    /** A field's cursor handle is a window too, and takes no focus. */
+    View focused() {
+        int passive = WindowManager.LayoutParams.FLAG_NOT_FOCUSABLE;
+        return windows().stream()
+                .filter(window -> (((WindowManager.LayoutParams) window.getLayoutParams()).flags & passive) == 0)
+                .findFirst()
+                .orElseThrow();
     }
 
     private Object serve(Method method, Object[] args) throws Exception {
@@ -166,14 +176,15 @@ final class SystemServer {
         List<AccessibilityWindowInfo> infos = new ArrayList<>();
         boolean asked = (service.flags & AccessibilityServiceInfo.FLAG_RETRIEVE_INTERACTIVE_WINDOWS) != 0;
         List<View> windows = asked && !listsNoWindows ? onMain(this::windows) : List.of();
+        View focused = onMain(this::focused);
         for (View window : windows) {
             AccessibilityWindowInfo info = AccessibilityWindowInfo.obtain();
             info.setId(everShown.indexOf(window) + 1);
             info.setConnectionId(CONNECTION_ID);
             info.setType(AccessibilityWindowInfo.TYPE_APPLICATION);
             info.setLayer(windows.size() - infos.size());
-            info.setActive(infos.isEmpty());
-            info.setFocused(infos.isEmpty());
+            info.setActive(window == focused);
+            info.setFocused(window == focused);
             Rect bounds = new Rect(0, 0, window.getWidth(), window.getHeight());
             if (Build.VERSION.SDK_INT < 30) {
                 setField(info, "mBoundsInScreen", bounds);
@@ -196,7 +207,7 @@ final class SystemServer {
             throws Exception {
         int windowId = (int) args[0];
         boolean active = windowId == AccessibilityWindowInfo.ACTIVE_WINDOW_ID;
-        View window = onMain(() -> active ? windows().getFirst() : everShown.get(windowId - 1));
+        View window = onMain(() -> active ? focused() : everShown.get(windowId - 1));
         Object controller = callInstanceMethod(window.getViewRootImpl(), "getAccessibilityInteractionController");
         for (Method method : controller.getClass().getMethods()) {
             if (method.getName().equals(request.getName() + "ClientThread")) {

@@ -42,7 +42,7 @@ public final class Wiring {
         @Implementation
         protected Bitmap takeScreenshot() throws Exception {
             return SystemServer.onMain(() -> {
-                View window = SystemServer.current.windows().getFirst();
+                View window = SystemServer.current.focused();
                 Bitmap picture = Bitmap.createBitmap(window.getWidth(), window.getHeight(), Bitmap.Config.ARGB_8888);
                 window.draw(new Canvas(picture));
                 return picture;
