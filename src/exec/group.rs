@@ -1,10 +1,9 @@
 //! A process group that dies with this process, however this process ends.
 
-use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::io::{self, PipeWriter};
+use std::os::fd::AsRawFd;
 
 use rustix::io::{FdFlags, fcntl_setfd};
-use rustix::pipe::{PipeFlags, pipe_with};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::process::{Child, Command};
 
@@ -16,19 +15,19 @@ pub(super) struct Group {
     leader: Pid,
     /// The only writing end of a pipe that the group inherits. The kernel kills the group when it closes, so also
     /// after a SIGKILL here. A parent-death signal would reach only the leader, and would cost a full fork.
-    _lifeline: OwnedFd,
+    _lifeline: PipeWriter,
 }
 
 impl Group {
     pub fn start(command: &mut Command) -> io::Result<(Child, Self)> {
-        let (inherited, lifeline) = pipe_with(PipeFlags::CLOEXEC)?;
+        let (inherited, lifeline) = io::pipe()?;
         fcntl_setfd(&inherited, FdFlags::empty())?;
         let child = command.process_group(0).spawn()?;
         let leader =
             child.id().and_then(|id| Pid::from_raw(id as i32)).expect("a child that was just started has an id");
         let settings =
             [(libc::F_SETOWN, -leader.as_raw_pid()), (F_SETSIG, libc::SIGKILL), (libc::F_SETFL, libc::O_ASYNC)];
-        for (setting, value) in settings {
+        for (setting, value) in settings.into_iter().filter(|_| cfg!(any(target_os = "linux", target_os = "android"))) {
             // SAFETY: the descriptor is open, and each of these settings takes an integer.
             unsafe { libc::fcntl(inherited.as_raw_fd(), setting, value) };
         }

@@ -20,6 +20,7 @@ use crate::error::{Because, Result};
 use crate::state::Paths;
 
 /// A frame crosses in ten turns, where the default would take 160. Pages are taken only as they fill.
+#[cfg(any(target_os = "linux", target_os = "android"))]
 const PIPE_SIZE: usize = 1 << 20;
 const STDERR_LIMIT: u64 = 64 << 10;
 /// A process that left the group may hold stderr open for ever.
@@ -48,6 +49,7 @@ pub(super) fn spawn(command: &Command, paths: &Paths, slot: impl Send + 'static)
     let stdin = process.stdin.take().expect("stdin is piped");
     let pipe = process.stdout.take().expect("stdout is piped");
     // A kernel that refuses only makes it slower.
+    #[cfg(any(target_os = "linux", target_os = "android"))]
     let _ = rustix::pipe::fcntl_setpipe_size(&pipe, PIPE_SIZE);
     let (report, ending) = oneshot::channel();
     let (alive, gone) = oneshot::channel();

@@ -5,15 +5,19 @@
 //! stdout as they are, so neither side frames or buffers them, and a stalled stream cannot hold up a kill.
 
 pub(super) mod client;
-mod folder;
 pub mod handshake;
-mod job;
-mod server;
-mod startup;
-#[cfg(test)]
-mod tests;
+#[cfg(any(target_os = "linux", target_os = "android"))]
+mod resident;
 mod wire;
 
-pub(super) use folder::PREFIX as FOLDER_PREFIX;
-pub use startup::run;
+#[cfg(any(target_os = "linux", target_os = "android"))]
+pub use resident::run;
 pub(super) use wire::Address;
+
+/// Begins the name of each folder that a launch makes.
+pub(super) const FOLDER_PREFIX: &str = "android-mcpd-worker-";
+
+#[cfg(not(any(target_os = "linux", target_os = "android")))]
+pub async fn run(_launched_as: u32) -> crate::error::Result<()> {
+    crate::error::bail!("The worker runs only on Android and Linux.")
+}

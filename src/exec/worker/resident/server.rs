@@ -10,9 +10,10 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
-use super::handshake::Handshake;
-use super::wire::{Request, receive};
-use super::{Address, job};
+use super::job;
+use crate::exec::worker::Address;
+use crate::exec::worker::handshake::Handshake;
+use crate::exec::worker::wire::{Request, receive};
 use crate::state::Paths;
 
 /// Past this many connections that have not knocked rightly, the oldest is closed.

@@ -6,9 +6,10 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 
-use super::client::Line;
-use super::{Address, server};
+use super::server;
 use crate::error::{Kind, Result};
+use crate::exec::worker::Address;
+use crate::exec::worker::client::Line;
 use crate::exec::{Child, Command, Output, local};
 use crate::state::Paths;
 

@@ -8,6 +8,8 @@ use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
+use crate::exec::worker::FOLDER_PREFIX;
+
 /// Its name is a family name, which all workers of one daemon share, then a hyphen and a random part.
 pub(super) struct Folder {
     path: PathBuf,
@@ -51,9 +53,7 @@ impl Folder {
     }
 }
 
-pub const PREFIX: &str = "android-mcpd-worker-";
-
 /// `None` for a folder that no launch made, which must never be removed.
 fn family(folder: &Path) -> Option<&str> {
-    Some(folder.file_name()?.to_str()?.strip_prefix(PREFIX)?.rsplit_once('-')?.0)
+    Some(folder.file_name()?.to_str()?.strip_prefix(FOLDER_PREFIX)?.rsplit_once('-')?.0)
 }

@@ -9,9 +9,9 @@ use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::process::ChildStdin;
 use tokio::sync::oneshot;
 
-use super::wire::{Delivered, Started, send};
 use crate::exec::Command;
 use crate::exec::local::{self, Process, Stdout};
+use crate::exec::worker::wire::{Delivered, Started, send};
 use crate::state::Paths;
 
 const INPUT_BUFFER: usize = 64 << 10;

@@ -1,11 +1,17 @@
 //! Turns the process that a launcher started into a resident one with the shell user's rights and no others.
 
+mod folder;
+mod job;
+mod server;
+#[cfg(test)]
+mod tests;
+
 use std::io;
 
 use tokio::net::TcpListener;
 
-use super::folder::Folder;
-use super::{Address, server};
+use self::folder::Folder;
+use super::Address;
 use crate::error::{Because, Result, bail};
 use crate::exec::{ROOT_UID, SHELL_UID};
 use crate::state::Paths;
