@@ -81,6 +81,14 @@ pub fn ending(written: &str) -> u32 {
     with_ascii_digits(written).chars().filter_map(|character| character.to_digit(10)).fold(0, push)
 }
 
+/// The digits from the last to the first, as a key by which the spellings of one line sort side by side.
+pub fn backwards(written: &str) -> u64 {
+    let places = std::iter::successors(Some(10u64.pow(*DIGITS.end() as u32)), |place| Some(place / 10));
+    let written = with_ascii_digits(written);
+    let digits = written.bytes().rev().filter(u8::is_ascii_digit);
+    digits.zip(places).map(|(digit, place)| u64::from(digit - b'0') * place).sum()
+}
+
 pub(super) fn with_ascii_digits(text: &str) -> Cow<'_, str> {
     let ascii = |character: char| {
         let value = ZEROS.iter().find_map(|zero| char::from_digit(u32::from(character).checked_sub(*zero)?, 10));

@@ -226,21 +226,21 @@ impl<F> Sieve<F> {
     }
 }
 
-/// Names and their numbers, sorted by the numbers' last digits.
-struct Names<'a>(Vec<(u32, &'a str, &'a str)>);
+/// Names and their numbers, sorted by the numbers read backwards.
+struct Names<'a>(Vec<(u64, &'a str, &'a str)>);
 
 impl<'a> Names<'a> {
     fn new(known: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
-        let mut names: Vec<_> = known.map(|(name, address)| (number::ending(address), name, address)).collect();
-        names.sort_by_key(|(ending, ..)| *ending);
-        names.dedup();
+        let mut names: Vec<_> = known.map(|(name, address)| (number::backwards(address), name, address)).collect();
+        names.sort_by_key(|known| known.0);
         Self(names)
     }
 
+    /// The number that shares the most last digits is one of the two neighbours.
     fn of(&self, address: &str) -> Option<&'a str> {
-        let ending = number::ending(address);
-        let from = &self.0[self.0.partition_point(|known| known.0 < ending)..];
-        let mut alike = from.iter().take_while(|known| known.0 == ending);
-        alike.find(|(.., known)| number::same_line(known, address)).map(|(_, name, _)| *name)
+        let key = number::backwards(address);
+        let next = self.0.partition_point(|known| known.0 < key);
+        let mut neighbours = [Some(next), next.checked_sub(1)].into_iter().filter_map(|index| self.0.get(index?));
+        neighbours.find(|(.., known)| number::same_line(known, address)).map(|(_, name, _)| *name)
     }
 }
