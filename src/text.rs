@@ -102,3 +102,8 @@ pub fn switch(written: &str) -> Option<bool> {
         _ => None,
     }
 }
+
+/// The parts that are there, with commas between. `None` if none is.
+pub fn listed(parts: impl IntoIterator<Item = Option<String>>) -> Option<String> {
+    Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", ")).filter(|list| !list.is_empty())
+}

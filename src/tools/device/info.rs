@@ -10,7 +10,7 @@ use crate::android::window::{self, Status};
 use crate::error::{Because, Error, Result};
 use crate::exec::Exec;
 use crate::termux;
-use crate::text::size;
+use crate::text::{listed, size};
 use crate::tools::{Call, NoArguments, Reply};
 
 pub async fn get_device_info(call: Call, _: NoArguments) -> Result<Reply> {
@@ -47,10 +47,6 @@ pub async fn get_device_info(call: Call, _: NoArguments) -> Result<Reply> {
 
 fn part_of<T>(source: &Result<T>, read: impl Fn(&T) -> Option<String>) -> Result<String> {
     read(source.as_ref().map_err(Error::clone)?).ok_or_else(|| Error::new("Android does not say"))
-}
-
-fn listed<const N: usize>(parts: [Option<String>; N]) -> Option<String> {
-    Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", ")).filter(|list| !list.is_empty())
 }
 
 fn model(properties: &Properties) -> Option<String> {
