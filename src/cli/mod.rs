@@ -90,7 +90,7 @@ impl Setting {
     async fn link(&self, target: Target) -> Result<Link> {
         let (options, home) = self.load()?;
         #[cfg(unix)]
-        if target.serial.is_none() && target.url.is_none() && daemon::is_here(&home).await {
+        if !target.is_named() && daemon::is_here(&home).await {
             return daemon::link(options, home);
         }
         laptop::link(target, Choices::default(), home).with_restrictions(&options.restrictions())

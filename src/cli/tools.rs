@@ -28,14 +28,26 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
         say(crate::mcp::reference(&crate::mcp::Catalogue::default()).trim_end());
         return Ok(ExitCode::SUCCESS);
     }
-    let link = setting.link(args.target).await?;
-    let listing = Rpc::new(link).request("tools/list", json!({})).await?;
+    let listing = listing(args.target, setting).await?;
     if args.json {
-        say(&listing["tools"]);
+        say(listing);
     } else {
-        listing["tools"].as_array().into_iter().flatten().for_each(|tool| say(describe(tool)));
+        listing.as_array().into_iter().flatten().for_each(|tool| say(describe(tool)));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Away from a phone, and with none named, what a daemon with these options would list.
+async fn listing(target: Target, setting: &Setting) -> Result<Value> {
+    #[cfg(unix)]
+    if let (options, home) = setting.load()?
+        && !target.is_named()
+        && !super::daemon::is_here(&home).await
+    {
+        let gate = crate::mcp::Gate::new(crate::tools::Phone::new(options, home))?;
+        return Ok(json!(gate.listing(&Default::default())));
+    }
+    Ok(Rpc::new(setting.link(target).await?).request("tools/list", json!({})).await?["tools"].take())
 }
 
 fn describe(tool: &Value) -> String {

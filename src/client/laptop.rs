@@ -39,6 +39,12 @@ pub struct Target {
     pub url: Option<String>,
 }
 
+impl Target {
+    pub fn is_named(&self) -> bool {
+        self.serial.is_some() || self.url.is_some()
+    }
+}
+
 /// What overrides the choices kept from the last time.
 #[derive(Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]

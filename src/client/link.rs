@@ -9,7 +9,7 @@ use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::Incoming;
 use hyper::client::conn::http1::{SendRequest, handshake};
 use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderValue};
-use hyper::{HeaderMap, Request, Response};
+use hyper::{HeaderMap, Request, Response, StatusCode};
 use hyper_util::rt::TokioIo;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -139,9 +139,12 @@ pub async fn body(response: Response<Incoming>) -> Result<Bytes> {
 pub async fn successful_body(response: Response<Incoming>) -> Result<Bytes> {
     let status = response.status();
     let bytes = body(response).await?;
-    if status.is_success() {
-        Ok(bytes)
-    } else {
-        Err(Error::new(format!("{} ({status})", String::from_utf8_lossy(&bytes).trim())))
-    }
+    if status.is_success() { Ok(bytes) } else { Err(refusal(status, &bytes)) }
+}
+
+/// The daemon's own words, where the body holds them.
+pub fn refusal(status: StatusCode, body: &[u8]) -> Error {
+    let answer = serde_json::from_slice::<Value>(body).unwrap_or_default();
+    let message = answer["error"]["message"].as_str().map_or_else(|| String::from_utf8_lossy(body), Into::into);
+    Error::new(format!("{} ({status})", message.trim()))
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tokio::io::AsyncBufReadExt;
 use tokio_util::io::StreamReader;
 
-use super::link::{Body, body, successful_body, whole};
+use super::link::{Body, body, refusal, successful_body, whole};
 use super::{Link, upload};
 use crate::error::{Because, Error, Result, bail};
 
@@ -34,7 +34,12 @@ impl Rpc {
             response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(name.as_bytes()))
         };
         if has_type("application/json") {
-            deliver(&body(response).await?);
+            let (status, answer) = (response.status(), body(response).await?);
+            // A refusal at the door answers no request by its id, and a client would wait on.
+            if !status.is_success() && serde_json::from_slice::<Value>(&answer).unwrap_or_default()["id"].is_null() {
+                return Err(refusal(status, &answer));
+            }
+            deliver(&answer);
         } else if has_type("text/event-stream") {
             let mut lines =
                 StreamReader::new(response.into_body().into_data_stream().map_err(std::io::Error::other)).lines();

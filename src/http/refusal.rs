@@ -1,7 +1,10 @@
-//! An HTTP error: a status and a sentence.
+//! An HTTP error: a status and a sentence. It is shaped as a JSON-RPC error, since some MCP clients show no other.
 
+use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use rmcp::model::ErrorCode;
+use serde_json::json;
 
 use crate::error::Error;
 
@@ -21,6 +24,7 @@ impl From<Error> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        (self.0, self.1 + "\n").into_response()
+        let error = json!({ "code": ErrorCode::INVALID_REQUEST, "message": self.1 });
+        (self.0, Json(json!({ "jsonrpc": "2.0", "id": null, "error": error }))).into_response()
     }
 }

@@ -39,6 +39,11 @@ impl Gate {
         Ok(Arc::new(Self { phone: Arc::new(phone), catalogue, policy, hands: RwLock::default() }))
     }
 
+    pub fn listing(&self, caller: &Caller) -> Vec<rmcp::model::Tool> {
+        let permitted = self.catalogue.entries().iter().filter(|entry| self.policy.permits(caller, entry));
+        permitted.map(|entry| entry.listing().clone()).collect()
+    }
+
     /// Starts a call's clock.
     pub fn begin(self: &Arc<Self>, caller: Arc<Caller>, cancelled: CancellationToken, progress: Progress) -> Call {
         let permitted = self.policy.permitted(&caller, &self.catalogue).into();
@@ -49,18 +54,6 @@ impl Gate {
     pub async fn call(&self, call: &Call, entry: &Entry, arguments: Value) -> Reply {
         let plan = |arguments| entry.tool.plan(call.clone(), arguments);
         self.conduct(call, entry, self.admit(call, entry, arguments), plan).await
-    }
-
-    /// Lets work that outlasts a call stand in for `tool`: `Ok` where a call of it would have gone ahead.
-    pub async fn authorize(self: &Arc<Self>, caller: Arc<Caller>, tool: &str, summary: String) -> Result<()> {
-        let (call, entry) =
-            (self.begin(caller, CancellationToken::new(), Arc::new(|_, _| {})), self.catalogue.find(tool)?);
-        let admitted = self.policy.check(&call.caller, entry).map(|()| json!({}));
-        let plan = |_| Ok(Box::pin(ready(Ok(Plan::new(&summary, ready(Ok(Reply::default())))))) as Planning);
-        match self.conduct(&call, entry, admitted, plan).await.content.pop() {
-            Some(Content::Text(refusal)) => Err(Error::new(refusal)),
-            _ => Ok(()),
-        }
     }
 
     async fn conduct(
@@ -181,6 +174,18 @@ impl Steps for Gate {
         let entry = self.catalogue.find(tool)?;
         drop(entry.tool.plan(call.clone(), self.admit(call, entry, arguments)?)?);
         Ok(entry.tool.name)
+    }
+
+    fn authorize<'a>(&'a self, call: &'a Call, tool: &'a str, summary: &'a str) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            let entry = self.catalogue.find(tool)?;
+            let admitted = self.policy.check(&call.caller, entry).map(|()| json!({}));
+            let plan = |_| Ok(Box::pin(ready(Ok(Plan::new(summary, ready(Ok(Reply::default())))))) as Planning);
+            match self.conduct(call, entry, admitted, plan).await.content.pop() {
+                Some(Content::Text(refusal)) => Err(Error::new(refusal)),
+                _ => Ok(()),
+            }
+        })
     }
 
     fn run<'a>(&'a self, call: &'a Call, tool: &'a str, arguments: Value) -> BoxFuture<'a, Reply> {

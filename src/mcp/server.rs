@@ -52,9 +52,7 @@ impl ServerHandler for Server {
     }
 
     async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult, ErrorData> {
-        let permitted =
-            self.gate.catalogue.entries().iter().filter(|entry| self.gate.policy.permits(&self.caller, entry));
-        Ok(ListToolsResult::with_all_items(permitted.map(|entry| entry.listing().clone()).collect()))
+        Ok(ListToolsResult::with_all_items(self.gate.listing(&self.caller)))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {

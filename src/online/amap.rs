@@ -26,7 +26,9 @@ pub struct Amap<'a> {
 impl<'a> Amap<'a> {
     pub fn new(client: &'a Client, options: &'a Online) -> Result<Self> {
         let Some(key) = &options.amap_key else {
-            bail!("The map tools need an AMap key of the Web Service type. The owner sets it as amap_key in the config.");
+            bail!(
+                "The map tools need an AMap key of the Web Service type. The owner sets it as amap_key in the config."
+            );
         };
         Ok(Self { client, base: &options.amap_url, key })
     }
@@ -34,7 +36,8 @@ impl<'a> Amap<'a> {
     /// An encoded picture, with the points marked A, B, C and so on.
     pub async fn map(&self, points: &[Point], zoom: Option<u32>) -> Result<Vec<u8>> {
         const STREET_ZOOM: u32 = 15;
-        let markers: Vec<_> = points.iter().zip('A'..).map(|(point, label)| format!("mid,,{label}:{}", point.for_amap())).collect();
+        let markers: Vec<_> =
+            points.iter().zip('A'..).map(|(point, label)| format!("mid,,{label}:{}", point.for_amap())).collect();
         let mut request = self.request("staticmap").with("size", "800*800").with("markers", markers.join("|"));
         // With neither, AMap frames all the markers.
         if let (Some(zoom), [centre, ..]) = (zoom.or((points.len() == 1).then_some(STREET_ZOOM)), points) {
@@ -68,7 +71,9 @@ fn judge(answer: &Answer) -> Result<Value> {
     }
     let code = number(&body["infocode"]).unwrap_or_default() as u32;
     let advice = match code {
-        10001 | 10002 | 10005 | 10009 | 10010 => "The owner must check amap_key: a valid key of the Web Service type, allowed from this address.",
+        10001 | 10002 | 10005 | 10009 | 10010 => {
+            "The owner must check amap_key: a valid key of the Web Service type, allowed from this address."
+        }
         10007 => "The key demands a signature, which is not supported. The owner can turn signing off for it.",
         10003 | 10044 | 40000 => "The key's quota is spent. Try again tomorrow.",
         10004 | 10019..=10022 => "It has had too many requests. Try again in a minute.",

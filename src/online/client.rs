@@ -87,7 +87,9 @@ impl Client {
             let (agent, sent) = (self.0.clone(), request.clone());
             let outcome = tokio::task::spawn_blocking(move || send(&agent, &sent)).await.because(request.service)?;
             let asked_for = match &outcome {
-                Ok(answer) if matches!(answer.status, 429 | 502..=504) || is_busy(answer) => Some(answer.retry_after.unwrap_or_default()),
+                Ok(answer) if matches!(answer.status, 429 | 502..=504) || is_busy(answer) => {
+                    Some(answer.retry_after.unwrap_or_default())
+                }
                 Err(ureq::Error::Io(_) | ureq::Error::ConnectionFailed) => Some(Duration::ZERO),
                 _ => None,
             };
@@ -108,14 +110,23 @@ fn send(agent: &ureq::Agent, request: &Request) -> Result<Answer, ureq::Error> {
     }?;
     let seconds = response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
     let body = request.without_key(response.body_mut().with_config().limit(REPLY_LIMIT).read_to_vec()?);
-    Ok(Answer { service: request.service, status: response.status().as_u16(), body, retry_after: seconds.map(Duration::from_secs) })
+    Ok(Answer {
+        service: request.service,
+        status: response.status().as_u16(),
+        body,
+        retry_after: seconds.map(Duration::from_secs),
+    })
 }
 
 fn explain(service: &str, fault: &ureq::Error) -> Error {
     Error::new(match fault {
         ureq::Error::Timeout(_) => format!("{service} did not answer in {DEADLINE:?}. Try again later."),
-        ureq::Error::BodyExceedsLimit(_) => format!("{service} answered with more than the limit of {}.", size(REPLY_LIMIT)),
-        ureq::Error::BadUri(_) | ureq::Error::Http(_) => format!("The address or key set for {service} is malformed. Mend it in the config."),
+        ureq::Error::BodyExceedsLimit(_) => {
+            format!("{service} answered with more than the limit of {}.", size(REPLY_LIMIT))
+        }
+        ureq::Error::BadUri(_) | ureq::Error::Http(_) => {
+            format!("The address or key set for {service} is malformed. Mend it in the config.")
+        }
         ureq::Error::Io(cause) => format!("Cannot reach {service}: {cause}. Check the phone's network."),
         ureq::Error::Rustls(cause) => format!("Cannot reach {service} securely: {cause}."),
         _ => format!("Cannot reach {service}. Check the phone's network."),
@@ -128,10 +139,14 @@ impl Answer {
         let service = self.service;
         match self.status {
             200 => serde_json::from_slice(&self.body).map_err(|_| {
-                Error::new(format!("What {service} answered is not in its documented form. Is the network behind a log-in page?"))
+                Error::new(format!(
+                    "What {service} answered is not in its documented form. Is the network behind a log-in page?"
+                ))
             }),
             429 => bail!("{service} has had too many requests. Try again later."),
-            300..400 => bail!("{service} redirects elsewhere, which is not followed. Set its final address in the config."),
+            300..400 => {
+                bail!("{service} redirects elsewhere, which is not followed. Set its final address in the config.")
+            }
             status => bail!("{service} answered HTTP {status}. Try again later."),
         }
     }

@@ -57,7 +57,8 @@ impl City {
     }
 
     pub fn full_name(&self) -> String {
-        let mut parts: Vec<_> = [Some(&self.name), self.admin1.as_ref(), self.country.as_ref()].into_iter().flatten().cloned().collect();
+        let mut parts: Vec<_> =
+            [Some(&self.name), self.admin1.as_ref(), self.country.as_ref()].into_iter().flatten().cloned().collect();
         parts.dedup();
         parts.join(", ")
     }
@@ -71,7 +72,8 @@ pub async fn cities(client: &Client, options: &Online, name: &str) -> Result<Vec
         results: Vec<City>,
     }
     for (name, language) in searches(name) {
-        let request = Request::new(SERVICE, &options.geocoding_url, "/v1/search").with("name", name).with("language", language);
+        let request =
+            Request::new(SERVICE, &options.geocoding_url, "/v1/search").with("name", name).with("language", language);
         let Found { results } = ask(client, request.with("count", 4)).await?;
         if !results.is_empty() {
             return Ok(results);
@@ -98,7 +100,11 @@ fn searches(name: &str) -> Vec<(String, &'static str)> {
     let as_given = |language| (name.to_owned(), language);
     match language {
         None => vec![as_given("en")],
-        Some("zh") => vec![as_given("zh"), (name.strip_suffix('市').map_or_else(|| format!("{name}市"), str::to_owned), "zh"), as_given("ja")],
+        Some("zh") => vec![
+            as_given("zh"),
+            (name.strip_suffix('市').map_or_else(|| format!("{name}市"), str::to_owned), "zh"),
+            as_given("ja"),
+        ],
         Some(language) => vec![as_given(language), (deunicode::deunicode(name), "en")],
     }
 }
@@ -110,7 +116,10 @@ pub async fn forecast(client: &Client, options: &Online, point: Point, days: u32
         .with("latitude", format_args!("{latitude:.2}"))
         .with("longitude", format_args!("{longitude:.2}"))
         .with("current", "weather_code,temperature_2m,apparent_temperature,relative_humidity_2m,wind_speed_10m")
-        .with("daily", "weather_code,temperature_2m_min,temperature_2m_max,precipitation_sum,precipitation_probability_max")
+        .with(
+            "daily",
+            "weather_code,temperature_2m_min,temperature_2m_max,precipitation_sum,precipitation_probability_max",
+        )
         .with("timezone", "auto")
         .with("forecast_days", days);
     ask(client, request).await

@@ -36,14 +36,18 @@ pub async fn search(client: &Client, options: &Online, query: &Query<'_>) -> Res
     let hits = match (&options.searxng_url, &options.brave_key) {
         (Some(base), _) => searxng(client, base, query).await?,
         (None, Some(key)) => brave(client, &options.brave_url, key, query).await?,
-        (None, None) => bail!("search_web needs a search service. The owner sets searxng_url or brave_key in the config."),
+        (None, None) => {
+            bail!("search_web needs a search service. The owner sets searxng_url or brave_key in the config.")
+        }
     };
     Ok(hits.into_iter().filter(|hit| hit.url.is_some()).take(query.count).collect())
 }
 
 async fn searxng(client: &Client, base: &str, query: &Query<'_>) -> Result<Vec<Hit>> {
     let request = Request::new("SearXNG", base.trim_end_matches('/').trim_end_matches("/search"), "/search");
-    let answer = client.get(&request.with("q", query.words).with("format", "json").with("time_range", query.within), |_| false).await?;
+    let answer = client
+        .get(&request.with("q", query.words).with("format", "json").with("time_range", query.within), |_| false)
+        .await?;
     if answer.status == 403 {
         bail!("That SearXNG instance does not serve JSON. Its owner must add json to search.formats.");
     }
@@ -53,7 +57,10 @@ async fn searxng(client: &Client, base: &str, query: &Query<'_>) -> Result<Vec<H
     let Hits { results, unresponsive_engines } = answer.json()?;
     if results.is_empty() && !unresponsive_engines.is_empty() {
         let engines: Vec<_> = unresponsive_engines.iter().map(|engine| engine.join(": ")).collect();
-        bail!("SearXNG found nothing, but these of its engines did not answer: {}", quoted(shorten(&engines.join(", "), 300)));
+        bail!(
+            "SearXNG found nothing, but these of its engines did not answer: {}",
+            quoted(shorten(&engines.join(", "), 300))
+        );
     }
     Ok(results)
 }
@@ -72,7 +79,9 @@ async fn brave(client: &Client, base: &str, key: &Secret, query: &Query<'_>) -> 
         .with("text_decorations", false);
     let answer = client.get(&request, |_| false).await?;
     match answer.text_at("/error/detail").filter(|_| answer.status != 429) {
-        Some(detail) => bail!("Brave Search refused: {}. The owner may need to check brave_key.", quoted(shorten(&detail, 200))),
+        Some(detail) => {
+            bail!("Brave Search refused: {}. The owner may need to check brave_key.", quoted(shorten(&detail, 200)))
+        }
         None => Ok(answer.json::<Found>()?.web.results),
     }
 }

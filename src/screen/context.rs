@@ -119,9 +119,26 @@ impl<'a> Context<'a> {
         let holder = element.parent.map(|parent| &elements[parent]).filter(|holder| !holder.kind.is_list());
         let around = sum(self.rows[element.node]).minus(sum(element.node));
         let around = holder.iter().flat_map(|holder| &holder.texts).fold(around, |sum, text| sum.plus(Words::of(text)));
+        if list.is_some() && self.is_button_bar(self.rows[element.node]) {
+            let above = self.row_above(self.rows[element.node]).map(sum).filter(|words| *words != Words::default());
+            return above.map(|above| around.plus(above));
+        }
         let is_item = list.is_some_and(|list| list.holds_rows || (is_named && list.kind == Kind::SidewaysList));
         let stands_alone = is_item || element.kind.is_list() || (element.kind == Kind::Field && is_named);
         if around != Words::default() || stands_alone { Some(around) } else { self.neighbours(position, is_named) }
+    }
+
+    /// A row of nothing but buttons is about the row above it: "Open" and "Uninstall" under an app's name.
+    fn is_button_bar(&self, row: usize) -> bool {
+        let Screen { tree, facts, .. } = self.screen;
+        let is_button = |node: usize| facts[node].control && tree.nodes[node].class.ends_with("Button");
+        facts[row].labels > 1 && tree.subtree(row).filter(|&node| facts[node].labelled).all(is_button)
+    }
+
+    fn row_above(&self, row: usize) -> Option<usize> {
+        let Screen { tree, facts, .. } = self.screen;
+        let last = row.checked_sub(1).filter(|&last| tree.nodes[row].parent != Some(last))?;
+        (facts[last].list == facts[row].list).then(|| self.rows[last])
     }
 
     /// Whether the top of the node's row has scrolled out of its list, taking along what may have named it.

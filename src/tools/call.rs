@@ -61,6 +61,8 @@ pub type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
 pub trait Steps: Send + Sync {
     /// Checks the policy and the arguments, runs nothing, and gives the tool's proper name.
     fn check(&self, call: &Call, tool: &str, arguments: Value) -> Result<&'static str>;
+    /// For work that does what `tool` does by other means: `Ok` where a call of it would have gone ahead.
+    fn authorize<'a>(&'a self, call: &'a Call, tool: &'a str, summary: &'a str) -> BoxFuture<'a, Result<()>>;
     fn run<'a>(&'a self, call: &'a Call, tool: &'a str, arguments: Value) -> BoxFuture<'a, Reply>;
 }
 

@@ -8,6 +8,7 @@ use crate::error::{Because, Error, Result, bail};
 use crate::online::amap::{Address, Amap, LARGEST_LATITUDE, MARKER_LIMIT, Place, PlaceQuery, Route, Travel};
 use crate::online::{Client, Point};
 use crate::screen::frame;
+use crate::termux::location;
 use crate::text::{fold, listed, quoted, shorten};
 
 pub const TOOLSET: Toolset = Toolset { name: "maps", on_by_default: false, tools };
@@ -20,8 +21,16 @@ fn tools() -> Vec<Tool> {
              location. Every map tool takes as a location: one from a result, here, an address, or GPS latitude,longitude.",
             search_places,
         ),
-        Tool::reads("geocode", "Gives the location of an address in mainland China, or the address of a location.", geocode),
-        Tool::reads("get_route", "A driving, walking or transit route in mainland China, with its length, time and steps.", get_route),
+        Tool::reads(
+            "geocode",
+            "Gives the location of an address in mainland China, or the address of a location.",
+            geocode,
+        ),
+        Tool::reads(
+            "get_route",
+            "A driving, walking or transit route in mainland China, with its length, time and steps.",
+            get_route,
+        ),
         Tool::reads("get_map", "A picture of the map with locations marked A, B, C and so on.", get_map),
     ];
     tools.map(Tool::open_world).into()
@@ -35,10 +44,14 @@ pub(super) struct Located {
 
 /// The phone's own place, or a pair of numbers. `None` for a name, which the caller looks up.
 pub(super) async fn locate(call: &Call, written: &str, largest_latitude: f64) -> Result<Option<Located>> {
-    if !["", "here", "me", "near me", "my location", "current location", "这里", "附近"].contains(&fold(written).as_str()) {
+    if !["", "here", "me", "near me", "my location", "current location", "这里", "附近"]
+        .contains(&fold(written).as_str())
+    {
         return Ok(Point::parse(written, largest_latitude)?.map(|point| Located { point, name: point.to_string() }));
     }
-    let fix = super::sensors::here(call).await?;
+    let allowed = call.steps.authorize(call, "get_location", "send the phone's location to a web service").await;
+    allowed.because("Name a place, since \"here\" needs get_location")?;
+    let fix = location::find(call.exec(), false, location::PATIENCE).await?;
     let name = match fix.is_stale() {
         true => format!("the phone's last known place, {} min ago", fix.age().as_secs() / 60),
         false => "here".into(),
@@ -54,12 +67,19 @@ async fn resolve(call: &Call, amap: &Amap<'_>, written: &str, city: &str) -> Res
     match &amap.geocode(written.trim(), city.trim()).await?[..] {
         [] => Err(unknown_address(written)),
         [only] => Ok(Located { point: only.point, name: describe_address(only) }),
-        several => bail!("{} matches several addresses. Give city, or one's location:\n{}", quoted(written), lines(several, describe_address)),
+        several => bail!(
+            "{} matches several addresses. Give city, or one's location:\n{}",
+            quoted(written),
+            lines(several, describe_address)
+        ),
     }
 }
 
 fn unknown_address(written: &str) -> Error {
-    Error::new(format!("AMap knows no address {}. Give city, or find it with search_places.", quoted(shorten(written, 100))))
+    Error::new(format!(
+        "AMap knows no address {}. Give city, or find it with search_places.",
+        quoted(shorten(written, 100))
+    ))
 }
 
 fn describe_address(address: &Address) -> String {
@@ -108,17 +128,27 @@ async fn search_places(call: Call, args: SearchArgs) -> Result<Reply> {
         "" => None,
         near => Some(resolve(&call, &amap, near, city).await?),
     };
-    let query = PlaceQuery { keywords, city, near: centre.as_ref().map(|centre| (centre.point, radius)), page: args.page.unwrap_or(1) };
+    let query = PlaceQuery {
+        keywords,
+        city,
+        near: centre.as_ref().map(|centre| (centre.point, radius)),
+        page: args.page.unwrap_or(1),
+    };
     let (mut places, has_more) = amap.places(&query).await?;
     if args.by_rating {
         places.sort_by(|a, b| b.rating.unwrap_or_default().total_cmp(&a.rating.unwrap_or_default()));
     }
     places.truncate(args.limit.unwrap_or(usize::MAX));
-    let around = centre.map(|centre| format!(" within {} of {}", distance(radius.into()), centre.name)).unwrap_or_default();
+    let around =
+        centre.map(|centre| format!(" within {} of {}", distance(radius.into()), centre.name)).unwrap_or_default();
     if places.is_empty() {
         return Ok(Reply::text(format!("No place{around} matches. Try a Chinese keyword, or a wider search.")));
     }
-    let more = if has_more && args.limit.is_none() { format!("\n[More: pass page={}.]", query.page + 1) } else { String::new() };
+    let more = if has_more && args.limit.is_none() {
+        format!("\n[More: pass page={}.]", query.page + 1)
+    } else {
+        String::new()
+    };
     Ok(Reply::text(format!("Places{around}:\n{}{more}", lines(&places, describe_place))))
 }
 
@@ -186,7 +216,8 @@ async fn get_route(call: Call, args: RouteArgs) -> Result<Reply> {
         Mode::Walking => (Travel::Walking, "Walking"),
         Mode::Transit => (Travel::Transit, "Transit"),
     };
-    let (from, to) = (resolve(&call, &amap, &args.from, &args.city).await?, resolve(&call, &amap, &args.to, &args.city).await?);
+    let (from, to) =
+        (resolve(&call, &amap, &args.from, &args.city).await?, resolve(&call, &amap, &args.to, &args.city).await?);
     let routes = amap.routes(from.point, to.point, travel).await?;
     if routes.is_empty() {
         bail!("AMap has no such route. Try another mode.");
@@ -218,7 +249,8 @@ struct MapArgs {
 async fn get_map(call: Call, args: MapArgs) -> Result<Reply> {
     let client = call.phone.kept::<Client>();
     let amap = Amap::new(&client, &call.phone.options.online)?;
-    let written: Vec<_> = args.locations.split([';', '；', '|', '\n']).filter(|location| !location.trim().is_empty()).collect();
+    let written: Vec<_> =
+        args.locations.split([';', '；', '|', '\n']).filter(|location| !location.trim().is_empty()).collect();
     if !(1..=MARKER_LIMIT).contains(&written.len()) {
         bail!("The argument locations must hold 1 to {MARKER_LIMIT}, separated by semicolons.");
     }
@@ -229,6 +261,7 @@ async fn get_map(call: Call, args: MapArgs) -> Result<Reply> {
         legend.push(format!("{label}: {name}"));
     }
     let encoded = amap.map(&points, args.zoom).await?;
-    let picture = tokio::task::spawn_blocking(move || frame::for_model(&encoded, MEDIA_LIMIT)).await.because("The map")??;
+    let picture =
+        tokio::task::spawn_blocking(move || frame::for_model(&encoded, MEDIA_LIMIT)).await.because("The map")??;
     Ok(Reply::text(legend.join("\n")).with(picture.into()))
 }

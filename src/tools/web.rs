@@ -17,7 +17,11 @@ const QUERY_LIMIT: usize = 400;
 
 fn tools() -> Vec<Tool> {
     let tools = [
-        Tool::reads("get_weather", "The weather now and for the next days, in a city or where the phone is.", get_weather),
+        Tool::reads(
+            "get_weather",
+            "The weather now and for the next days, in a city or where the phone is.",
+            get_weather,
+        ),
         Tool::reads("search_web", "Searches the web. Returns each result's title, address and summary.", search_web),
     ];
     tools.map(Tool::open_world).into()
@@ -41,14 +45,18 @@ async fn get_weather(call: Call, args: WeatherArgs) -> Result<Reply> {
         None => {
             let mut cities = open_meteo::cities(&client, options, args.city.trim()).await?.into_iter();
             let Some(city) = cities.next() else {
-                bail!("No city is called {}. Try its English name, or give latitude,longitude.", quoted(shorten(&args.city, 100)));
+                bail!(
+                    "No city is called {}. Try its English name, or give latitude,longitude.",
+                    quoted(shorten(&args.city, 100))
+                );
             };
             namesakes.extend(cities.map(|other| format!("{} at {}", quoted(&other.full_name()), other.point())));
             (city.point(), format!("{} at {}", quoted(&city.full_name()), city.point()))
         }
     };
     let forecast = open_meteo::forecast(&client, options, point, args.days.unwrap_or(3)).await?;
-    let mut lines = vec![format!("Weather for {place}; times in {}", quoted(&forecast.timezone)), now(&forecast.current)];
+    let mut lines =
+        vec![format!("Weather for {place}; times in {}", quoted(&forecast.timezone)), now(&forecast.current)];
     lines.extend((0..forecast.daily.time.len()).map(|index| day(&forecast.daily, index)));
     lines.extend((!namesakes.is_empty()).then(|| format!("Other matches: {}", namesakes.join("; "))));
     lines.push(open_meteo::CREDIT.into());
@@ -70,9 +78,13 @@ fn day(daily: &Daily, index: usize) -> String {
     let at = |values: &[Option<f64>]| *values.get(index)?;
     let facts = [
         daily.weather_code.get(index).copied().flatten().and_then(open_meteo::sky).map(String::from),
-        at(&daily.temperature_2m_min).zip(at(&daily.temperature_2m_max)).map(|(low, high)| format!("{low} to {high} °C")),
+        at(&daily.temperature_2m_min)
+            .zip(at(&daily.temperature_2m_max))
+            .map(|(low, high)| format!("{low} to {high} °C")),
         at(&daily.precipitation_probability_max).map(|percent| format!("{percent}% chance of precipitation")),
-        at(&daily.precipitation_sum).filter(|millimetres| *millimetres > 0.0).map(|millimetres| format!("{millimetres} mm")),
+        at(&daily.precipitation_sum)
+            .filter(|millimetres| *millimetres > 0.0)
+            .map(|millimetres| format!("{millimetres} mm")),
     ];
     format!("{}: {}", daily.time[index].escape_debug(), listed(facts).unwrap_or_else(|| "no data".into()))
 }
@@ -97,7 +109,9 @@ async fn search_web(call: Call, args: SearchArgs) -> Result<Reply> {
     let hits = search(&call.phone.kept::<Client>(), &call.phone.options.online, &query).await?;
     let describe = |(hit, number): (&Hit, usize)| {
         let parts = [(&hit.title, 200), (&hit.url, 500), (&hit.page_age, 10), (&hit.description, 500)];
-        let parts = parts.map(|(text, most)| text.as_deref().filter(|text| !text.is_empty()).map(|text| quoted(shorten(text, most))));
+        let parts = parts.map(|(text, most)| {
+            text.as_deref().filter(|text| !text.is_empty()).map(|text| quoted(shorten(text, most)))
+        });
         format!("{number}. {}", listed(parts).unwrap_or_default())
     };
     let lines: Vec<_> = hits.iter().zip(1..).map(describe).collect();

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::{Value, json};
+use simulated_phone::apk::{self, Manifest};
 use simulated_phone::{Consent, Launcher, Phone, Uid};
 
 use crate::support::{BINARY, Daemon, Finished, Rig, Running, assert_has, assert_lacks, eventually, finish, is_alive};
@@ -233,4 +234,23 @@ fn push_runs_the_daemon_as_shell_and_replaces_the_last_one() {
     );
     assert!(is_alive(pushed.pid()));
     assert_has(&laptop.connect(port, &["--push", BINARY, "--", "--enable", "a b'c"], "").err(), "a b'c");
+}
+
+#[test]
+fn an_apk_is_named_by_its_path_on_the_laptop() {
+    let daemon = rightless(&["--enable", "manage"]);
+    let laptop = Laptop::paired_with(&daemon);
+    let app = Manifest {
+        package: "com.example.fresh",
+        version_code: 1,
+        version_name: "1",
+        launcher: ".Main",
+        labels: &[("", "Fresh")],
+    };
+    std::fs::write(laptop.folder.join("app.apk"), apk::build(&app)).unwrap();
+    laptop.set("diary.txt", "private");
+    let install = |name| laptop.rig.run(&["call", "install_app", &format!("path=~/{name}")]);
+    assert_has(&install("diary.txt").err(), "is not an APK");
+    assert_has(&install("app.apk").ok(), "com.example.fresh");
+    assert!(daemon.phone.packages().get().contains_key("com.example.fresh"));
 }

@@ -22,6 +22,7 @@ fn off_android_it_says_what_to_run_instead() {
         assert_has(&message, "not Android");
         assert_has(&message, "android-mcpd connect");
     }
+    assert_has(&rig.run(&["--enable", "shell", "tools"]).ok(), "run_shell command=");
 }
 
 #[test]

@@ -38,7 +38,9 @@ impl Amap<'_> {
     /// One page, and whether another follows.
     pub async fn places(&self, query: &PlaceQuery<'_>) -> Result<(Vec<Place>, bool)> {
         let request = match query.near {
-            Some((centre, radius)) => self.request("place/around").with("location", centre.for_amap()).with("radius", radius),
+            Some((centre, radius)) => {
+                self.request("place/around").with("location", centre.for_amap()).with("radius", radius)
+            }
             None => self.request("place/text").with("citylimit", !query.city.is_empty()),
         };
         let request = request.with("keywords", query.keywords).with("city", query.city).with("extensions", "all");

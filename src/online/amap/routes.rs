@@ -29,11 +29,15 @@ impl Amap<'_> {
             Travel::Driving => self.request("direction/driving"),
             Travel::Walking => self.request("direction/walking"),
             Travel::Transit => {
-                let city = async |point| self.address_of(point).await.map(|address| address.city_code.unwrap_or_default());
-                self.request("direction/transit/integrated").with("city", city(from).await?).with("cityd", city(to).await?)
+                let city =
+                    async |point| self.address_of(point).await.map(|address| address.city_code.unwrap_or_default());
+                self.request("direction/transit/integrated")
+                    .with("city", city(from).await?)
+                    .with("cityd", city(to).await?)
             }
         };
-        let found = &self.ask(request.with("origin", from.for_amap()).with("destination", to.for_amap())).await?["route"];
+        let found =
+            &self.ask(request.with("origin", from.for_amap()).with("destination", to.for_amap())).await?["route"];
         Ok(match travel {
             Travel::Transit => items(&found["transits"]).take(TRANSIT_CHOICES).map(transit).collect(),
             _ => items(&found["paths"]).take(1).map(path).collect(),
@@ -52,10 +56,17 @@ fn transit(transit: &Value) -> Route {
         Some(format!("{} from {} to {}", text(&line["name"])?, stop("departure_stop")?, stop("arrival_stop")?))
     };
     let legs = |segment: &Value| {
-        let walk = number(&segment["walking"]["distance"]).filter(|metres| *metres > 0.0).map(|metres| format!("Walk {metres} m"));
+        let walk = number(&segment["walking"]["distance"])
+            .filter(|metres| *metres > 0.0)
+            .map(|metres| format!("Walk {metres} m"));
         let exit = text(&segment["exit"]["name"]).map(|exit| format!("Leave by {exit}"));
         [walk, ride(&segment["bus"]["buslines"][0]), ride(&segment["railway"]), exit]
     };
     let steps = items(&transit["segments"]).flat_map(legs).flatten().collect();
-    Route { metres: number(&transit["distance"]), seconds: number(&transit["duration"]), yuan: number(&transit["cost"]), steps }
+    Route {
+        metres: number(&transit["distance"]),
+        seconds: number(&transit["duration"]),
+        yuan: number(&transit["cost"]),
+        steps,
+    }
 }

@@ -23,6 +23,21 @@ fn send_belongs_to_its_chat_but_not_to_the_subtitle() {
 }
 
 #[test]
+fn a_bar_of_buttons_belongs_to_the_row_above_it() {
+    let page = |name, first| {
+        let [_, top, _, bottom] = strip(first + 1);
+        let bar = [button([0, top, 500, bottom], "Open"), button([540, top, 1080, bottom], "Uninstall")];
+        let rows = [
+            view("LinearLayout", strip(first), "", &[text(strip(first), name)]),
+            view("LinearLayout", strip(first + 1), "", &bar),
+        ];
+        app(&[view("RecyclerView", FULL, "scrollable", &rows)])
+    };
+    assert!(lasts(&page("Notes", 3), "Uninstall", &page("Notes", 2)));
+    assert!(!lasts(&page("Notes", 3), "Uninstall", &page("Bank", 3)));
+}
+
+#[test]
 fn delete_belongs_to_its_dialog() {
     let dialog = |question| {
         let views = [text([90, 1000, 990, 1100], question), button([700, 1300, 990, 1400], "Yes")];

@@ -3,6 +3,7 @@
 mod daemon;
 mod process;
 mod rig;
+mod web_service;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 pub use daemon::{Daemon, Reply, Response};
 pub use process::{Finished, Running, finish};
 pub use rig::{BINARY, Rig};
+pub use web_service::WebService;
 
 /// Long enough for a loaded machine. Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);
