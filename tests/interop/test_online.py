@@ -49,4 +49,4 @@ def test_find_three_well_rated_restaurants_near_me_save_them_and_show_the_first(
     assert asked["/v3/place/around"]["location"][0].startswith("116.403")
     assert re.findall(r'\d\. "(.)"', (tmp_path / "restaurants.txt").read_text()) == ["乙", "戊", "丁"]
     assert asked["/v3/staticmap"]["markers"] == ["mid,,A:116.401000,39.910000"]
-    assert not shown.failed and shown.pictures
+    assert not shown.failed and shown.media

@@ -21,7 +21,7 @@ static SIMULATOR: LazyLock<PathBuf> = LazyLock::new(|| {
     {
         build.env_remove(name);
     }
-    build.args(["build", "--quiet", "--package", "simulated-phone"]).current_dir(env!("CARGO_MANIFEST_DIR"));
+    build.args(["build", "--quiet", "--workspace", "--bin", "simulated-phone"]).current_dir(env!("CARGO_MANIFEST_DIR"));
     let folder = Path::new(BINARY).parent().unwrap();
     if folder.ends_with("release") {
         build.arg("--release");
