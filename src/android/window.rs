@@ -106,7 +106,9 @@ fn dimensions(value: &str) -> Option<(u32, u32)> {
     Some((width.parse().ok()?, height.parse().ok()?))
 }
 
+/// Before Android 10, which added the display's windowing mode, these bounds leave out the bars and may not be turned.
 fn configured_size(configuration: &str) -> Option<(u32, u32)> {
+    values(configuration, "mDisplayWindowingMode=").chain(values(configuration, "mMaxBounds=")).next()?;
     let (width, height) = values(configuration, "mBounds=Rect(0, 0 - ").next()?.split_once(')')?.0.split_once(", ")?;
     Some((width.parse().ok()?, height.parse().ok()?)).filter(|size| *size != (0, 0))
 }

@@ -84,7 +84,12 @@ impl Visit {
             Want::Field => "field",
             Want::List => "list",
         };
-        match look.screen.find(query, want) {
+        let found = match (look.screen.find(query, want), query) {
+            // A stock dump may show no label on a field, though its id says the same.
+            (Found::None, Query::Text(text)) if want == Want::Field => look.screen.find(Query::Id(text), want),
+            (found, _) => found,
+        };
+        match found {
             Found::One(element) => Ok(element),
             Found::None => {
                 let cause = match query {

@@ -144,7 +144,11 @@ impl Typing {
         let count = self.text.chars().count();
         let typed = format!("Typed {count} character{}", if count == 1 { "" } else { "s" });
         match verdict {
-            Verdict::Exact if count == 0 && self.replace => "Emptied the field.".into(),
+            Verdict::Exact | Verdict::RightLength if count == 0 && self.replace => "Emptied the field.".into(),
+            Verdict::Unseen if count == 0 && self.replace => {
+                "Deleted the field's text. What it shows now may be its hint.".into()
+            }
+            Verdict::Exact | Verdict::RightLength | Verdict::Unseen if count == 0 => "Typed nothing.".into(),
             Verdict::Exact => format!("{typed}, and read them back."),
             Verdict::RightLength => format!("{typed}; a password cannot be read back, but its length is right."),
             Verdict::Unseen => format!("{typed}, handed to Android with no receipt: the field cannot be read back."),

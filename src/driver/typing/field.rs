@@ -107,7 +107,7 @@ impl Field {
             }
             // Some fields report not even their dots.
             0 => Verdict::Unseen,
-            _ => Verdict::Differs(format!("holds {found} characters, not {}", kept + typed[0])),
+            _ => Verdict::Differs(format!("holds {found} characters in all")),
         }
     }
 }

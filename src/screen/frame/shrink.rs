@@ -60,7 +60,13 @@ impl Shrinker {
         let height = self.canvas.size.height;
         let ready = (self.drawn..height).find(|row| self.last_needed(row + 1) > self.received).unwrap_or(height);
         if ready > self.drawn {
-            self.draw(ready)?;
+            let Canvas { size, region, .. } = self.canvas;
+            if region.size == (Size { width: size.width * 2, height: size.height * 2 }) {
+                self.halve(ready);
+            } else {
+                self.draw(ready)?;
+            }
+            self.drawn = ready;
         }
         let keep = if ready == height { self.received } else { self.first_needed(ready).min(self.received) };
         let kept = self.bytes_of(keep - self.first_held)..self.bytes_of(self.received - self.first_held);
@@ -88,8 +94,18 @@ impl Shrinker {
         let from = TypedImageRef::<U8x4>::from_buffer(source.width, rows, &self.band[..self.bytes_of(rows)]);
         let to = TypedImage::from_buffer(size.width, until - self.drawn, &mut self.canvas.pixels[start..]);
         self.resizer.resize_typed(&from.because(failed)?, &mut to.because(failed)?, &options).because(failed)?;
-        self.drawn = until;
         Ok(())
+    }
+
+    /// What most screens need, in half the time of the general filter. The compiler vectorises it.
+    fn halve(&mut self, until: u32) {
+        let (stride, Canvas { size, region, .. }) = (self.bytes_of(1), &self.canvas);
+        let (top, left, length) = (region.top, region.left as usize * 4, size.width as usize * 8);
+        for row in self.drawn..until {
+            let start = self.bytes_of(top + row * 2 - self.first_held) + left;
+            let [upper, lower] = [start, start + stride].map(|at| self.band[at..at + length].as_chunks::<8>().0);
+            self.canvas.pixels.extend(upper.iter().zip(lower).flat_map(|(upper, lower)| mean(*upper, *lower)));
+        }
     }
 
     /// Where in the source the top of a canvas row lies. A binary fraction, so that sums of edges are exact.
@@ -116,4 +132,14 @@ impl Shrinker {
     fn bytes_of(&self, rows: u32) -> usize {
         rows as usize * self.canvas.source.width as usize * 4
     }
+}
+
+/// The mean of two pairs of pixels, in all channels at once. One step rounds up and the other down.
+fn mean(upper: [u8; 8], lower: [u8; 8]) -> [u8; 4] {
+    const CARRIES: u32 = 0xfefe_fefe;
+    let split = |pair: [u8; 8]| [0, 1].map(|at| u32::from_ne_bytes(pair.as_chunks().0[at]));
+    let mean_up = |a: u32, b: u32| (a | b) - (((a ^ b) & CARRIES) >> 1);
+    let ([a, b], [c, d]) = (split(upper), split(lower));
+    let (left, right) = (mean_up(a, c), mean_up(b, d));
+    ((left & right) + (((left ^ right) & CARRIES) >> 1)).to_ne_bytes()
 }

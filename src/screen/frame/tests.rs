@@ -83,13 +83,13 @@ fn bands_leave_no_seams() {
 
 #[test]
 fn halving_averages_each_four_pixels() {
-    let source = size(1800, 100);
+    let source = size(1803, 107);
     let pixels = noise(source, 3);
-    let halved = canvas(source, &pixels, Framing::default());
+    let halved = canvas(source, &pixels, Framing { crop: Some([3, 5, 1803, 105]), max_side: Some(900) });
     assert_eq!(halved.size, size(900, 50));
     for (at, value) in halved.pixels.iter().enumerate() {
-        let corner = at / 3600 * 14400 + at % 3600 / 4 * 8 + at % 4;
-        let sum: u32 = [0, 4, 7200, 7204].iter().map(|step| u32::from(pixels[corner + step])).sum();
+        let corner = (5 + at / 3600 * 2) * 7212 + 12 + at % 3600 / 4 * 8 + at % 4;
+        let sum: u32 = [0, 4, 7212, 7216].iter().map(|step| u32::from(pixels[corner + step])).sum();
         assert!(u32::from(*value).abs_diff(sum / 4) <= 1);
     }
 }
@@ -159,6 +159,17 @@ fn noise_is_brought_within_the_limit_of_bytes() {
 }
 
 #[test]
+fn a_jpeg_of_any_small_size_keeps_its_colour_to_the_last_pixel() {
+    let mut random = fastrand::Rng::with_seed(6);
+    for source in (0..60).map(|_| size(random.u32(1..50), random.u32(1..35))).chain([size(1, 1)]) {
+        let picture = canvas(source, &painted(source, |_, _| [200, 120, 30, 0]), Framing::default());
+        let shown = image::load_from_memory(&picture.encode(Encoding::Jpeg, 9999).unwrap().bytes).unwrap().into_rgb8();
+        let last = shown[(source.width - 1, source.height - 1)].0;
+        assert!(last.iter().zip([200, 120, 30]).all(|(found, wanted)| found.abs_diff(wanted) < 6), "{source}");
+    }
+}
+
+#[test]
 fn marks_are_drawn_where_their_controls_are() {
     let source = size(400, 400);
     let mut marked = canvas(source, &vec![128; 640_000], Framing { crop: None, max_side: Some(200) });
@@ -170,11 +181,9 @@ fn marks_are_drawn_where_their_controls_are() {
 #[test]
 fn a_photo_comes_upright() {
     let pixels = painted(size(64, 32), |x, _| if x < 32 { [255, 0, 0, 255] } else { [0, 0, 255, 255] });
-    let mut photo = Vec::new();
-    let mut encoder = jpeg_encoder::Encoder::new(&mut photo, 90);
-    let turn_clockwise = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
-    encoder.add_exif_metadata(turn_clockwise).unwrap();
-    encoder.encode(&pixels, 64, 32, jpeg_encoder::ColorType::Rgba).unwrap();
+    let mut photo = canvas(size(64, 32), &pixels, Framing::default()).encode(Encoding::Jpeg, 9999).unwrap().bytes;
+    let turn_clockwise = b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    photo.splice(2..2, *turn_clockwise);
 
     let picture = for_model(&photo, 100_000).unwrap();
     assert_eq!((picture.size, picture.source), (size(32, 64), size(32, 64)));
