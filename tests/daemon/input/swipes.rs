@@ -1,0 +1,63 @@
+//! Swipes, drags and scrolling.
+
+use serde_json::json;
+use simulated_phone::{Input, Screen};
+
+use super::inputs;
+use crate::screen::{on_both_routes, outline, ref_of};
+use crate::support::{assert_has, assert_lacks};
+
+#[test]
+fn swipes_and_drags_run_between_their_points() {
+    on_both_routes(Screen::List, |daemon| {
+        let row = daemon.phone.view("Item 2").unwrap().bounds;
+        daemon.ok("swipe_screen", json!({ "text": "Item 2", "x2": 540, "y2": 1500, "drag": true, "observe": false }));
+        daemon.ok("swipe_screen", json!({ "x1": 100, "y1": 900, "x2": 540, "y2": 100, "image_width": 540 }));
+        let inputs = inputs(daemon);
+        assert!(matches!(inputs[0], Input::Drag { from, to: (540, 1500) } if row.contains(from)), "{inputs:?}");
+        assert!(matches!(inputs[1], Input::Swipe { from: (200, 1800), to: (1079, 200), .. }), "{inputs:?}");
+    });
+}
+
+#[test]
+fn scrolling_skips_no_row_and_reports_each_end() {
+    on_both_routes(Screen::List, |daemon| {
+        daemon.phone.change(|state| state.ui.items.truncate(24));
+        let mut seen = outline(daemon);
+        assert_has(&daemon.ok("swipe_screen", json!({ "direction": "up" })), "End of the list");
+        let list = ref_of(&seen, "list");
+        let mut replies = (0..6).map(|_| daemon.ok("swipe_screen", json!({ "direction": "Down", "ref": list })));
+        assert!(replies.any(|reply| {
+            seen += &reply;
+            reply.starts_with("End of the list")
+        }));
+        (1..=24).for_each(|number| assert_has(&seen, &format!("\"Item {number}\"")));
+    });
+}
+
+#[test]
+fn scrolling_goes_on_until_a_text_shows_or_the_list_ends() {
+    on_both_routes(Screen::List, |daemon| {
+        daemon.phone.change(|state| state.ui.items.truncate(30));
+        daemon.ok("swipe_screen", json!({ "direction": "down", "until": "Item 2" }));
+        assert_eq!(inputs(daemon), []);
+        let found = daemon.ok("swipe_screen", json!({ "direction": "down", "until": "item 21" }));
+        assert_has(&found, "\"Item 21\"");
+        assert_lacks(&found, "\"Item 30\"");
+        let missing = daemon.err("swipe_screen", json!({ "direction": "down", "until": "Item 99" }));
+        assert_has(&missing, "End of the list");
+        assert_has(&missing, "\"Item 30\"");
+    });
+}
+
+#[test]
+fn a_scroll_keeps_off_the_keyboard_and_claims_no_end_that_it_cannot_see() {
+    on_both_routes(Screen::List, |daemon| {
+        for screen in [Screen::List, Screen::Form, Screen::Game] {
+            daemon.phone.show(screen.clone());
+            daemon.phone.change(|state| state.ui.keyboard_shown = true);
+            assert_lacks(&daemon.ok("swipe_screen", json!({ "direction": "down" })), "End of the list");
+            assert_eq!(daemon.phone.events().pop().unwrap().package.as_deref(), Some(screen.package()));
+        }
+    });
+}
