@@ -1,1 +1,106 @@
-//! console.
+//! The console's page and what stands behind it. tests/console drives the page itself, in Chromium.
+
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use crate::support::{Daemon, Response, Rig, assert_has, assert_lacks};
+
+/// The daemon as someone sees it who has logged in with a code from `pair ARGS`.
+fn log_in(daemon: &Daemon, args: &[&str]) -> Daemon {
+    let paired = daemon.post("/pair", &json!({ "code": daemon.rig.pairing_code(args), "console": true }));
+    daemon.with_token(parsed(&paired)["token"].as_str().unwrap())
+}
+
+fn parsed(response: &Response) -> Value {
+    assert_eq!(response.status, 200, "{}", response.body);
+    serde_json::from_str(&response.body).unwrap()
+}
+
+fn get(daemon: &Daemon, path: &str) -> Response {
+    daemon.http("GET", path, &[("authorization", &daemon.bearer())], b"")
+}
+
+fn set_pause(daemon: &Daemon, paused: bool) -> u16 {
+    let headers = [("authorization", &*daemon.bearer()), ("content-type", "application/json")];
+    daemon.http("PUT", "/console/pause", &headers, json!({ "paused": paused }).to_string().as_bytes()).status
+}
+
+#[test]
+fn the_page_needs_no_token_and_allows_nothing_from_outside() {
+    let daemon = Rig::shell().serve(&[]);
+    let page = daemon.http("GET", "/", &[], b"");
+    assert_has(&page.body, "Pairing code");
+    let policy = page.headers["content-security-policy"].to_str().unwrap();
+    for directive in ["default-src 'none'", "script-src 'self';", "frame-ancestors 'none'", "trusted-types 'none'"] {
+        assert_has(policy, directive);
+    }
+    assert_lacks(policy, "unsafe");
+    assert!(!page.headers.contains_key("set-cookie"));
+}
+
+#[test]
+fn only_the_owner_sees_calls_and_configurations_or_pauses() {
+    let daemon = Rig::shell().serve(&[]);
+    let others = [
+        (daemon.with_token("wrong"), 401),
+        (daemon.as_guest("agent", "input"), 403),
+        (log_in(&daemon, &["visitor", "screen"]), 403),
+    ];
+    for (other, status) in others {
+        assert_eq!([get(&other, "/console/activity").status, get(&other, "/console/clients").status], [status; 2]);
+        assert_eq!([set_pause(&other, true), set_pause(&other, false)], [status; 2]);
+    }
+    assert_eq!(parsed(&get(&daemon, "/console/activity"))["paused"], false);
+}
+
+#[test]
+fn pause_outlasts_a_restart_and_only_the_console_lifts_it() {
+    let rig = Rig::shell();
+    let (daemon, home) = (rig.serve(&[]), || json!({ "action": "HOME", "observe": false }));
+    let console_token = log_in(&daemon, &[]).token;
+    assert_eq!(set_pause(&daemon.with_token(&console_token), true), 200);
+    daemon.stop(Signal::KILL);
+
+    let agent = rig.serve(&[]);
+    let console = agent.with_token(&console_token);
+    assert_eq!(set_pause(&agent, false), 403);
+    assert_has(&agent.err("perform_system_action", home()), "paused");
+    assert_has(&agent.ok("get_ui_dump", json!({})), "Settings");
+    assert_eq!(rig.phone.events(), []);
+
+    console.ok("perform_system_action", home());
+    assert_eq!(set_pause(&console, false), 200);
+    agent.ok("perform_system_action", home());
+    assert_eq!(rig.phone.events().len(), 2);
+}
+
+#[test]
+fn the_calls_are_those_of_agents_newest_first_and_not_the_live_view() {
+    let daemon = Rig::shell().serve(&[]);
+    let (console, guest) = (log_in(&daemon, &[]), daemon.as_guest("helper", "device"));
+    guest.ok("get_properties", json!({}));
+    console.ok("get_ui_dump", json!({}));
+    guest.err("tap_screen", json!({ "text": "Settings" }));
+    let activity = parsed(&get(&console, "/console/activity"));
+    let calls =
+        activity["calls"].as_array().unwrap().iter().map(|call| json!([call["who"], call["tool"], call["outcome"]]));
+    assert_eq!(
+        Value::from_iter(calls),
+        json!([["helper", "tap_screen", "refused"], ["helper", "get_properties", "done"]])
+    );
+}
+
+#[test]
+fn configurations_fit_the_address_in_use_and_hold_no_token() {
+    let daemon = Rig::shell().serve(&["--allow-host", "phone.example"]);
+    let console = log_in(&daemon, &[]);
+    let forwarded = get(&console, "/console/clients");
+    assert_lacks(&forwarded.body, &daemon.token);
+    assert_lacks(&forwarded.body, &console.token);
+    assert_eq!(parsed(&forwarded)["relay"][0]["text"], "claude mcp add phone -- android-mcpd connect --stdio");
+    assert_has(&forwarded.body, &format!("{}/mcp --header 'Authorization: Bearer YOUR_TOKEN'", daemon.url));
+
+    let headers = [("authorization", &*console.bearer()), ("host", "phone.example:8000")];
+    let over_lan = console.http("GET", "/console/clients", &headers, b"");
+    assert_has(&over_lan.body, "connect --stdio --url http://phone.example:8000");
+}

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use crate::termux_api::Owner;
 use crate::{Advance, Answer, Capture, End, Phone, State, Uid};
 
 const USAGE: &str = "usage: simulated-phone COMMAND FOLDER [ARGUMENTS]
@@ -21,6 +22,7 @@ const USAGE: &str = "usage: simulated-phone COMMAND FOLDER [ARGUMENTS]
   fail|mend FOLDER FAULT              switch a fault, such as never-idle, on or off
   refuse FOLDER WORDS                 make a command, such as 'dumpsys battery', exit 1
   launcher FOLDER su|rish|adb absent|granted|refused|waiting|stopped
+  reply FOLDER TEXT                   have the owner answer Termux:API's next dialog
   log FOLDER PACKAGE PRIORITY TAG MESSAGE
   crash FOLDER PACKAGE java|native|anr";
 
@@ -58,6 +60,7 @@ pub(crate) fn run(args: &[&str]) -> Result {
         ("mend", [fault]) => phone.mend(variant(fault)?),
         ("refuse", [words]) => phone.answer(words, Answer::only(End::Exit(1))),
         ("launcher", [launcher, consent]) => phone.set_launcher(variant(launcher)?, variant(consent)?),
+        ("reply", [text]) => phone.termux_api().change(|app| app.owner = Some(Owner::Accepts((*text).into()))),
         ("log", [package, priority, tag, message]) => phone.log(package, priority.parse()?, tag, message),
         ("crash", [package, kind]) => phone.crash(package, variant(kind)?),
         _ => return Err(USAGE.into()),

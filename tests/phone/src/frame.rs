@@ -98,7 +98,7 @@ impl Frame {
         raw
     }
 
-    fn fill(&mut self, area: Rect, colour: [u8; 4]) {
+    pub(crate) fn fill(&mut self, area: Rect, colour: [u8; 4]) {
         let Some(area) = area.intersect(Rect::new(0, 0, self.width, self.height)) else { return };
         let row = colour.repeat(area.width() as usize);
         for y in area.top..area.bottom {
@@ -153,7 +153,10 @@ impl Phone {
         for window in self.windows_of(state).iter().rev() {
             if !(secure && window.kind == WindowKind::Application) {
                 frame.fill(window.root.bounds, [250, 250, 250, 255]);
-                frame.draw(&window.root);
+                match state.display.legible {
+                    true => frame.sketch(&window.root, state.display.dpi() / 50),
+                    false => frame.draw(&window.root),
+                }
             }
         }
     }

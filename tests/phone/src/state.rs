@@ -109,6 +109,8 @@ pub struct Display {
     pub pixel_format: PixelFormat,
     /// Adds a second panel, which is off, is listed first, and is what `screencap` takes without `-d`.
     pub foldable: bool,
+    /// Draws text and switches for a reader, in place of the coloured boxes that tests can check by the pixel.
+    pub legible: bool,
 }
 
 impl Default for Display {
@@ -122,6 +124,7 @@ impl Default for Display {
             override_density: None,
             pixel_format: PixelFormat::Rgba8888,
             foldable: false,
+            legible: false,
         }
     }
 }

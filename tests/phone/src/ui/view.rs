@@ -53,7 +53,7 @@ impl Rect {
         Self { left: self.left + self.width() * from / count, right: self.left + self.width() * to / count, ..self }
     }
 
-    pub(super) fn inset(self, by: i32) -> Self {
+    pub(crate) fn inset(self, by: i32) -> Self {
         Self::new(self.left + by, self.top + by, self.right - by, self.bottom - by)
     }
 }
@@ -124,7 +124,7 @@ impl View {
         }
     }
 
-    fn label(&self) -> &str {
+    pub(crate) fn label(&self) -> &str {
         if self.text.is_empty() { &self.description } else { &self.text }
     }
 
