@@ -168,7 +168,9 @@ def main() -> None:
 
     print(f"Medians of {args.rounds} calls in ms, on the simulated phone, {os.uname().machine}", end="")
     print(f" with {os.cpu_count()} cores (load {os.getloadavg()[0]:.1f}).\n")
-    harness.print_table(["Call", *transports], [[f"`{name}`", *(f"{ms:.1f}" for ms in row)] for name, row in times.items()])
+    harness.print_table(
+        ["Call", *transports], [[f"`{name}`", *(f"{ms:.1f}" for ms in row)] for name, row in times.items()]
+    )
 
 
 if __name__ == "__main__":
