@@ -1,7 +1,7 @@
 # The steps of .ci/run: each is a function named step_NAME.
 # shellcheck shell=bash disable=SC2034,SC2154
 
-host_steps=(lint dependencies test interop users adb outlines tokens)
+host_steps=(lint dependencies test interop users adb console outlines tokens)
 cross_steps=(android install qemu windows macos)
 
 debian_packages=(
@@ -27,6 +27,7 @@ step_packages() {
 step_downloads() {
   scripts/lint install
   tests/interop/run install
+  tests/console/run install
   python_env tokens benches/tokens-requirements.txt
 }
 
@@ -65,6 +66,10 @@ step_users() {
 
 step_adb() {
   scripts/with-adbd tests/real-adb "$target_dir"/debug/{android-mcpd,simulated-phone}
+}
+
+step_console() {
+  tests/console/run
 }
 
 binaries=(--daemon "$target_dir/debug/android-mcpd" --phone "$target_dir/debug/simulated-phone")
