@@ -3,10 +3,10 @@
 //! Whoever can type into Termux, Shizuku or a root manager has a shell, whatever toolsets are off.
 
 use super::Visit;
-use super::look::Look;
+use super::look::{Depth, Look};
 use crate::android::pm::is_protected;
 use crate::error::{Error, Result, bail};
-use crate::screen::{Point, WindowKind};
+use crate::screen::{Node, Point, WindowKind};
 
 impl Look {
     pub fn check_unlocked(&self) -> Result<()> {
@@ -33,6 +33,20 @@ impl Look {
         let in_tree = self.screen.windows().iter().map(|window| &window.package);
         let Look { status, .. } = self;
         in_tree.chain(&status.showing).chain(&status.focus).map(String::as_str).find(|package| is_protected(package))
+    }
+
+    /// Whether the app in focus is of a kind that draws the recent apps.
+    fn may_be_recents(&self) -> bool {
+        let is_home = |package: &str| ["launcher", "home", "systemui"].iter().any(|part| package.contains(part));
+        self.status.focus.as_deref().is_some_and(is_home) && !self.is_off() && !self.is_locked()
+    }
+
+    /// Among the recent apps, a thumbnail of the terminal is the launcher's own. Its card is named as its icon is,
+    /// and is far taller.
+    fn may_show_terminal_card(&self) -> bool {
+        let height = self.screen.size().map_or(0, |(_, height)| height as i32);
+        let is_card = |node: &Node| node.description.contains("Termux") && node.bounds.height() > height / 5;
+        self.may_be_recents() && (!self.has_tree || self.screen.tree().nodes().iter().any(is_card))
     }
 
     /// A protected app that keys would, or might, go to.
@@ -66,13 +80,24 @@ impl Visit {
         self.keep_from(look.protected_in_focus())
     }
 
-    pub(super) fn check_picture(&self, look: &Look) -> Result<()> {
+    /// Refuses a limited token a picture that would show a protected app.
+    pub(super) async fn check_picture(&self) -> Result<()> {
+        if self.rights.is_owner {
+            return Ok(());
+        }
+        let mut look = self.look(Depth::Glance).await;
+        if !look.has_tree && look.may_be_recents() {
+            look = self.look(Depth::Tree).await;
+        }
         look.check_known()?;
+        if look.may_show_terminal_card() {
+            bail!("Termux may be among the recent apps shown, and only the owner's token may see it. Use get_ui_dump.");
+        }
         match look.protected_in_view() {
-            Some(package) if !self.rights.is_owner => bail!(
+            Some(package) => bail!(
                 "{package} is on the screen, and only the owner's token may see it. Leave it with HOME, then look again."
             ),
-            _ => Ok(()),
+            None => Ok(()),
         }
     }
 

@@ -50,18 +50,14 @@ impl Visit {
         let is_scaled = matches!(shot.crop, Some(Crop::Region([Spot { image_width: Some(_), .. }, _])));
         let look = match needs_tree {
             true => Some(self.look(Depth::Tree).await),
-            false if is_scaled || !self.rights.is_owner => Some(self.look(Depth::Glance).await),
+            false if is_scaled => Some(self.look(Depth::Glance).await),
             false => None,
         };
-        if let Some(look) = look.as_ref().filter(|_| !self.rights.is_owner) {
-            self.check_picture(look)?;
-        }
+        self.check_picture().await?;
         let crop = shot.crop.as_ref().map(|crop| self.edges(look.as_ref(), crop)).transpose()?;
         let mut canvas = self.driver.frame(Framing { crop, max_side: shot.max_side }).await?;
-        if !self.rights.is_owner {
-            // A protected window may have come up meanwhile.
-            self.check_picture(&self.look(Depth::Glance).await)?;
-        }
+        // A protected window may have come up meanwhile.
+        self.check_picture().await?;
 
         let darkness = if crop.is_none() { canvas.darkness() } else { Darkness::Lit };
         let legend = look.filter(|_| shot.marks).map(|look| mark(&mut canvas, &look)).unwrap_or_default();

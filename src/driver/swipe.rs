@@ -154,7 +154,7 @@ impl Scroller {
         let cause = loop {
             let look = latest.as_ref().unwrap_or(&stage.before);
             if look.screen.shows(text) {
-                return Ok(stage.report(look, format!("{wanted} shows after {count} scrolls {word}.")).await);
+                return Ok(stage.report(look, format!("{wanted} shows. Scrolls {word}: {count}.")).await);
             }
             if count == MOST_SCROLLS {
                 break "That is the most for one call; call again to go on.".into();
@@ -181,7 +181,7 @@ impl Scroller {
                 break self.end();
             }
         };
-        let said = format!("{wanted} did not show in {count} scrolls {word}. {cause}");
+        let said = format!("{wanted} did not show. Scrolls {word}: {count}. {cause}");
         Ok(stage.report(latest.as_ref().unwrap_or(&stage.before), said).await.failing())
     }
 

@@ -1,11 +1,11 @@
 //! Swipes, drags and scrolling.
 
 use serde_json::json;
-use simulated_phone::{Input, Screen};
+use simulated_phone::{Answer, End, Input, Screen};
 
 use super::inputs;
-use crate::screen::{on_both_routes, outline, ref_of};
-use crate::support::{assert_has, assert_lacks};
+use crate::screen::{on_both_routes, outline, ref_of, stock, times_run};
+use crate::support::{assert_has, assert_lacks, eventually};
 
 #[test]
 fn swipes_and_drags_run_between_their_points() {
@@ -60,4 +60,18 @@ fn a_scroll_keeps_off_the_keyboard_and_claims_no_end_that_it_cannot_see() {
             assert_eq!(daemon.phone.events().pop().unwrap().package.as_deref(), Some(screen.package()));
         }
     });
+}
+
+#[test]
+fn pausing_ends_a_long_scroll_at_its_next_step() {
+    let daemon = stock(Screen::List);
+    daemon.phone.answer("input swipe", Answer::only(End::Hold));
+    std::thread::scope(|scope| {
+        let scroll = scope.spawn(|| daemon.err("swipe_screen", json!({ "direction": "down", "until": "Item 60" })));
+        eventually("the first swipe has begun", || times_run(&daemon, "input swipe") == 1);
+        std::fs::write(daemon.rig.state_file("paused"), "").unwrap();
+        daemon.phone.release("input swipe");
+        assert_has(&scroll.join().unwrap(), "paused");
+    });
+    assert_eq!(inputs(&daemon).len(), 1);
 }

@@ -88,3 +88,16 @@ fn a_token_that_may_not_read_the_screen_is_not_shown_it_by_an_action() {
         assert!(daemon.phone.state().ui.bluetooth);
     });
 }
+
+#[test]
+fn the_terminals_thumbnail_among_the_recent_apps_is_kept_from_a_limited_token() {
+    on_both_routes(Screen::Launcher, |daemon| {
+        let guest = daemon.as_guest("guest", "screen");
+        assert_has(&outline(&guest), "Termux");
+        guest.ok("get_screenshot", json!({ "max_size": 100 }));
+        let recents = r#"<hierarchy><node package="com.android.launcher3" bounds="[0,0][1080,2400]">
+            <node package="com.android.launcher3" content-desc="Termux" bounds="[0,300][130,1900]"/></node></hierarchy>"#;
+        daemon.phone.replay(recents, None);
+        assert_has(&guest.err("get_screenshot", json!({})), "recent apps");
+    });
+}
