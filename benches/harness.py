@@ -43,7 +43,9 @@ def existing(path: str) -> Path:
 def install_peer() -> None:
     """Needs the network, so it comes before isolate()."""
     if not (PEER / "node_modules/@mobilenext/mobile-mcp").exists():
-        subprocess.run(["npm", "ci", "--silent", "--ignore-scripts", "--prefix", PEER], check=True, stdout=sys.stderr)
+        # It follows the lock too. `npm ci` would refuse one that lacks mobilecli's builds for other platforms.
+        install = ["npm", "install", "--no-save", "--silent", "--ignore-scripts"]
+        subprocess.run(install, cwd=PEER, check=True, stdout=sys.stderr)
 
 
 def isolate() -> None:

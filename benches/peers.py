@@ -3,8 +3,11 @@
 
 The simulated phone answers both at once, with a new frame on every call: raw for us, and a ready PNG for mobile-mcp.
 So the times are each server's own cost on this machine, and none is a phone's. Needs Linux, unshare and Node.js.
+Neither side's Java helper can run here: mobile-mcp takes its stock-command path, our bridge is a stand-in, and the
+memory of both is left out.
 """
 
+import json
 import os
 import statistics
 from collections.abc import Callable
@@ -74,6 +77,13 @@ def resident_helpers(marker: bytes, phone: Phone) -> list[int]:
     return found
 
 
+def check_route(route: str, phone: Phone) -> None:
+    """The daemon falls back from the bridge unasked, which would put one route's time under the other's name."""
+    used_screencap = any(command["argv"][0] == "screencap" for command in json.loads(phone.do("commands")))
+    if used_screencap != route.startswith("screencap"):
+        raise SystemExit(f"the screenshots did not go by this route: {route}")
+
+
 def main() -> None:
     parser = harness.options(__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="how often each screen is taken (default: 3)")
@@ -102,6 +112,9 @@ def main() -> None:
         cameras = [Camera(server, "get_screenshot", {}) for server in ours.values()]
         cameras.append(Camera(peer, "mobile_take_screenshot", PEER_DEVICE))
         *shots_ms, peer_shot_ms = interleaved_ms(cameras, args.rounds * len(screens))
+
+        for route in ROUTES:
+            check_route(route, phones[route])
 
         listings = [partial(server.client.request, "tools/list") for server in (ours[DIRECT], peer)]
         list_ms, peer_list_ms = (interleaved_ms([listing], SMALL_CALLS)[0] for listing in listings)

@@ -31,6 +31,8 @@ export async function start(test, browser, { user = "shell", ...contextOptions }
   // Few pixels, since the daemon is an unoptimised build.
   phone("set", JSON.stringify({ display: { width: 540, height: 1200, density: 210, legible: true } }));
   phone("show", "settings");
+  // It never answers the shell user, and doctor would wait for it.
+  phone("refuse", "termux-api");
 
   const daemon = spawn(SIMULATOR, ["run", folder, user, DAEMON, "--port", "0"]);
   const ended = once(daemon, "exit");
