@@ -67,6 +67,10 @@ enum Command {
     /// Start or stop the process that holds the shell user's rights
     #[cfg(unix)]
     Worker(worker::Args),
+    /// What su runs to reach a browser's DevTools socket
+    #[cfg(unix)]
+    #[command(hide = true)]
+    DevtoolsRelay { socket: String },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -129,6 +133,8 @@ async fn run(command: Option<Command>, setting: &Setting) -> Result<ExitCode> {
         Some(Command::Service(args)) => service::run(args, setting).await,
         #[cfg(unix)]
         Some(Command::Worker(args)) => worker::run(args, setting).await,
+        #[cfg(unix)]
+        Some(Command::DevtoolsRelay { socket }) => crate::browser::relay(&socket).await.map(|()| ExitCode::SUCCESS),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "android-mcpd", &mut script);

@@ -6,6 +6,7 @@ mod phantom;
 pub use check::Check;
 
 use crate::android::{dumpsys, getprop, logcat, pm};
+use crate::browser;
 use crate::driver::{Driver, Probe, Route};
 use crate::error::{Result, bail};
 use crate::exec::Exec;
@@ -17,6 +18,7 @@ const NO_BRIDGE: &str = "The stock commands take over, more slowly. Please repor
 const XIAOMI: &str = "In Developer options, switch on \"USB debugging (Security settings)\" on a Xiaomi, Redmi or POCO, \
 or \"Disable permission monitoring\" on an OPPO, OnePlus or realme. Then reboot.";
 const OTHER_CLIENT: &str = "Wake and unlock the phone, show a still screen, and stop any other automation tool.";
+const BROWSER: &str = "docs/browser.md says what each way to a browser needs.";
 const PLAY_STORE: &str = "Install Termux, Termux:API and Termux:Boot from F-Droid or GitHub, all from the same one.";
 const TERMUX_API: &str = "Run `pkg install termux-api`, install the Termux:API app from where Termux came, open it once, \
 and exempt it from battery optimisation.";
@@ -35,6 +37,7 @@ pub async fn examine(exec: &Exec, driver: &Driver, options: &Options) -> Vec<Che
     }
     checks.push(Check::timed("termux build", async { termux_build() }, PLAY_STORE).await.optional());
     checks.push(Check::timed("termux-api", termux_api(exec), TERMUX_API).await.optional());
+    checks.push(Check::timed("browser", browser::probe(exec, options), BROWSER).await.optional());
     checks.extend(phantom::check(exec, has_rights).await);
     checks
 }

@@ -1,0 +1,131 @@
+//! Clicking and typing, as a person's mouse and keys would.
+
+use serde_json::{Value, json};
+
+use super::outline::Handle;
+use super::{Control, Part, exported, object_id};
+use crate::browser::activity::thrown;
+use crate::browser::connection::{PATIENCE, text};
+use crate::browser::{Tab, cited};
+use crate::error::{Result, bail};
+
+const GROUP: &str = "android-mcpd";
+/// Where in an element's box a click is tried, as shares of its width and height.
+const AIMS: [(f64, f64); 5] = [(0.5, 0.5), (0.15, 0.2), (0.85, 0.2), (0.15, 0.8), (0.85, 0.8)];
+
+/// A DOM node in a world of our own, where the page cannot redefine what our scripts call.
+struct Held {
+    object: String,
+    world: Value,
+}
+
+impl Tab {
+    pub async fn click(&self, control: &Control) -> Result<()> {
+        let handle = match &control.part {
+            Part::Answer { accepts, default } => return self.answer_dialog(*accepts, default).await,
+            Part::Element(handle) => handle,
+        };
+        let mut held = self.hold(handle).await?;
+        held.object = object_id(&self.apply(&held, include_str!("surface.js"), json!([])).await?);
+        let (x, y) = self.aim(&held, control).await?;
+        self.check_unmoved(control)?;
+        let event = |kind| json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 });
+        self.press("Input.dispatchMouseEvent", event("mousePressed"), event("mouseReleased")).await
+    }
+
+    /// Replaces what a field holds, or chooses an option.
+    pub async fn fill(&self, control: &Control, content: &str, submit: bool) -> Result<()> {
+        let handle = match &control.part {
+            Part::Answer { .. } => return self.answer_dialog(true, content).await,
+            Part::Element(handle) => handle,
+        };
+        let held = self.hold(handle).await?;
+        self.check_unmoved(control)?;
+        let verdict = self.apply(&held, include_str!("fill.js"), json!([{ "value": content }])).await?;
+        match text(&verdict["value"]) {
+            "" => {}
+            "type" => {
+                self.check_unmoved(control)?;
+                match content {
+                    "" => self.key("Delete", 46, "").await?,
+                    _ => drop(self.act("Input.insertText", json!({ "text": content }), PATIENCE).await?),
+                }
+            }
+            refusal => bail!("{} was not filled: {}.", control.line, cited(refusal)),
+        }
+        if submit && self.check_unmoved(control).is_ok() {
+            self.key("Enter", 13, "\r").await?;
+        }
+        Ok(())
+    }
+
+    async fn key(&self, key: &str, code: u8, typed: &str) -> Result<()> {
+        let event = |kind, typed| json!({ "type": kind, "key": key, "code": key, "windowsVirtualKeyCode": code, "text": typed });
+        self.press("Input.dispatchKeyEvent", event("keyDown", typed), event("keyUp", "")).await
+    }
+
+    async fn press(&self, method: &str, down: Value, up: Value) -> Result<()> {
+        self.act(method, down, PATIENCE).await?;
+        self.act(method, up, PATIENCE).await.map(drop)
+    }
+
+    fn check_unmoved(&self, control: &Control) -> Result<()> {
+        self.check()?;
+        if self.now(|now| now.loader != control.loader || now.dialog.is_some()) {
+            bail!("Another page or a dialog came first, so nothing was done. browser_read shows it.");
+        }
+        Ok(())
+    }
+
+    async fn hold(&self, handle: &Handle) -> Result<Held> {
+        self.run("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP })).await?;
+        let world = json!({ "frameId": handle.frame, "worldName": GROUP });
+        let world = self.run("Page.createIsolatedWorld", world).await?["executionContextId"].take();
+        Ok(Held { object: self.resolve(&handle.node.into(), &world).await?, world })
+    }
+
+    async fn resolve(&self, node: &Value, world: &Value) -> Result<String> {
+        let params = json!({ "backendNodeId": node, "executionContextId": world, "objectGroup": GROUP });
+        Ok(object_id(&self.run("DOM.resolveNode", params).await?["object"]))
+    }
+
+    /// Calls a script's function with the node as `this`.
+    async fn apply(&self, held: &Held, module: &str, arguments: Value) -> Result<Value> {
+        let params =
+            json!({ "objectId": held.object, "functionDeclaration": exported(module), "arguments": arguments });
+        let mut answer = self.act("Runtime.callFunctionOn", params, PATIENCE).await?.unwrap_or_default();
+        match answer.get("exceptionDetails") {
+            Some(details) => bail!("The element cannot be used: {}.", cited(&thrown(details))),
+            None => Ok(answer["result"].take()),
+        }
+    }
+
+    /// Scrolls to the element, and moves the mouse to a point at which a click would reach it and nothing else.
+    async fn aim(&self, held: &Held, control: &Control) -> Result<(f64, f64)> {
+        self.run("DOM.scrollIntoViewIfNeeded", json!({ "objectId": held.object })).await?;
+        let quads = self.run("DOM.getContentQuads", json!({ "objectId": held.object })).await?;
+        let metrics = self.run("Page.getLayoutMetrics", json!({})).await?;
+        let number = |value: &Value| value.as_f64().unwrap_or_default();
+        let [width, height, page_x, page_y] =
+            ["clientWidth", "clientHeight", "pageX", "pageY"].map(|key| number(&metrics["cssVisualViewport"][key]));
+        for quad in quads["quads"].as_array().into_iter().flatten().take(3) {
+            let [left, right] = [0, 4].map(|corner| number(&quad[corner]).min(width).max(0.0));
+            let [top, bottom] = [1, 5].map(|corner| number(&quad[corner]).min(height).max(0.0));
+            for (across, down) in AIMS {
+                let (x, y) = ((left + (right - left) * across).floor(), (top + (bottom - top) * down).floor());
+                // Hovering may itself change what lies there, so it comes first.
+                self.run("Input.dispatchMouseEvent", json!({ "type": "mouseMoved", "x": x, "y": y })).await?;
+                if self.is_at(held, x + page_x, y + page_y).await.unwrap_or(false) {
+                    return Ok((x, y));
+                }
+            }
+        }
+        bail!("{} is covered or out of sight, so it was not clicked. Close what lies over it first.", control.line)
+    }
+
+    async fn is_at(&self, held: &Held, x: f64, y: f64) -> Result<bool> {
+        let found = self.run("DOM.getNodeForLocation", json!({ "x": x.round() as i64, "y": y.round() as i64 })).await?;
+        let found = self.resolve(&found["backendNodeId"], &held.world).await?;
+        Ok(self.apply(held, include_str!("receives.js"), json!([{ "objectId": found }])).await?["value"] == true)
+    }
+}

@@ -1,0 +1,160 @@
+//! One browser, its tabs, and which of them is current.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::connection::{Connection, text};
+use super::fence::BLANK;
+use super::tab::{FENCED, short_name};
+use super::{Fence, Route, Tab, cited};
+use crate::error::{Result, bail};
+use crate::exec::Exec;
+
+/// Each tab that is followed keeps its console and its requests.
+const MOST_FOLLOWED: usize = 8;
+
+pub struct Session {
+    pub route: Route,
+    package: Option<String>,
+    connection: Connection,
+    fence: Fence,
+    /// The one used last comes last.
+    followed: Vec<Tab>,
+    current: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Target {
+    target_id: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    title: String,
+    pub url: String,
+}
+
+pub(super) async fn targets(connection: &Connection) -> Result<Vec<Target>> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Targets {
+        target_infos: Vec<Target>,
+    }
+    Ok(connection.call::<Targets>("Target.getTargets", json!({})).await?.target_infos)
+}
+
+impl Session {
+    pub async fn open(route: &Route, exec: &Exec, fence: Fence) -> Result<Self> {
+        let (connection, package) = route.connect(exec).await?;
+        Ok(Self { route: route.clone(), package, connection, fence, followed: Vec::new(), current: None })
+    }
+
+    /// Asks, since a connection that has died may not have shown it yet.
+    pub async fn is_alive(&self) -> bool {
+        self.connection.call::<Value>("Browser.getVersion", json!({})).await.is_ok()
+    }
+
+    pub fn describe(&self) -> String {
+        let package = self.package.as_deref().map(|package| format!(" ({})", cited(package)));
+        format!("{}{}", self.route, package.unwrap_or_default())
+    }
+
+    /// One line for each tab.
+    pub async fn list(&self) -> Result<Vec<String>> {
+        let line = |page: &Target| {
+            let name = short_name(&page.target_id);
+            let current = if self.current.as_ref() == Some(&page.target_id) { " current" } else { "" };
+            match self.admits(page) {
+                true => format!("{name} {} {}{current}", cited(&page.title), cited(&page.url)),
+                false => format!("{name} (closed to agents){current}"),
+            }
+        };
+        Ok(self.pages().await?.iter().map(line).collect())
+    }
+
+    /// The tab of that name, which becomes current, or else the current one.
+    pub async fn tab(&mut self, name: Option<&str>) -> Result<Tab> {
+        let id = self.choose(name).await?;
+        self.follow(&id).await
+    }
+
+    pub async fn open_tab(&mut self) -> Result<Tab> {
+        let created: Value = self.connection.call("Target.createTarget", json!({ "url": BLANK })).await?;
+        self.follow(text(&created["targetId"])).await
+    }
+
+    /// The tab in which to open an address: the current one if this session chose it and it can be used, else a new one.
+    /// So a page that the owner has open is never replaced unasked.
+    pub async fn tab_to_load(&mut self) -> Result<Tab> {
+        let is_usable = |tab: &&Tab| Some(&tab.id) == self.current.as_ref() && tab.check_within().is_ok();
+        if let Some(tab) = self.followed.iter().find(is_usable) {
+            return Ok(tab.clone());
+        }
+        let is_app = matches!(&self.route, Route::Phone(socket) if !socket.is_chrome());
+        match &self.pages().await?[..] {
+            // A WebView cannot open tabs.
+            _ if is_app => self.tab(None).await,
+            [only] if only.url == BLANK && self.current.is_none() => self.tab(None).await,
+            _ => self.open_tab().await,
+        }
+    }
+
+    /// It needs no answer from the page, so it also closes one that hangs.
+    pub async fn close(&mut self, name: Option<&str>) -> Result<String> {
+        let id = self.choose(name).await?;
+        self.connection.call::<Value>("Target.closeTarget", json!({ "targetId": id })).await?;
+        self.followed.retain(|tab| tab.id != id);
+        self.current.take_if(|current| *current == id);
+        Ok(short_name(&id).into())
+    }
+
+    async fn pages(&self) -> Result<Vec<Target>> {
+        let mut targets = targets(&self.connection).await?;
+        targets.retain(|target| target.kind == "page");
+        Ok(targets)
+    }
+
+    fn admits(&self, page: &Target) -> bool {
+        page.url.is_empty() || self.fence.allows(&page.url)
+    }
+
+    async fn choose(&mut self, name: Option<&str>) -> Result<String> {
+        let pages = self.pages().await?;
+        let page = match (name.map(str::trim), &self.current) {
+            (Some(name), _) => {
+                let mut named = pages.iter().filter(|page| short_name(&page.target_id).eq_ignore_ascii_case(name));
+                let (Some(page), None) = (named.next(), named.next()) else {
+                    bail!("There is no tab {}. browser_tabs lists them.", cited(name))
+                };
+                page
+            }
+            (None, Some(current)) => match pages.iter().find(|page| page.target_id == *current) {
+                Some(page) => page,
+                None => {
+                    bail!("The current tab was closed. Give another as tab (browser_tabs lists them), or open one.")
+                }
+            },
+            (None, None) => match pages.iter().find(|page| self.admits(page)) {
+                Some(page) => page,
+                None => bail!("No tab shows a web page. browser_navigate with a url opens one."),
+            },
+        };
+        if !self.admits(page) {
+            bail!("{FENCED}");
+        }
+        Ok(page.target_id.clone())
+    }
+
+    async fn follow(&mut self, id: &str) -> Result<Tab> {
+        let tab = match self.followed.iter().position(|tab| tab.id == id) {
+            Some(position) => self.followed.remove(position),
+            None => Tab::attach(&self.connection, id, &self.fence).await?,
+        };
+        self.followed.push(tab.clone());
+        self.current = Some(tab.id.clone());
+        if self.followed.len() > MOST_FOLLOWED {
+            self.followed.remove(0).detach().await;
+        }
+        tab.check_within()?;
+        Ok(tab)
+    }
+}

@@ -1,0 +1,150 @@
+//! A browser that others also use: at an address, or behind an app's abstract socket.
+
+use std::net::{Shutdown, TcpStream};
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::{SocketAddr, UnixListener};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::{fs, io, thread};
+
+use serde_json::json;
+use simulated_phone::Launcher;
+
+use super::stage::{Listening, Site, click, evaluate, open};
+use crate::support::{BINARY, Daemon, Rig, assert_has, assert_lacks, eventually};
+use crate::worker::rig_with;
+
+const FENCED: &str = "neither read nor driven";
+
+#[test]
+fn a_shared_browser_is_reached_by_each_route_and_only_its_web_pages() {
+    let Some(browser) = Listening::start() else { return };
+    let site = Site::serve();
+    let address = format!("http://127.0.0.1:{}", browser.port);
+    let daemon = Rig::shell().serve(&["--enable", "browser", "--devtools-url", &address]);
+    assert_has(&open(&daemon, &site.url("/inner")), "Connected to the browser at devtools_url.");
+    files_stay_closed(&daemon, &browser, &site);
+    the_endpoint_and_the_console_stay_closed(&daemon, &browser, &site);
+
+    let second = daemon.ok("browser_navigate", json!({ "url": site.url("/second"), "action": "new_tab" }));
+    let name = &second.split("(tab ").nth(1).unwrap()[..6];
+    assert_has(&daemon.ok("browser_tabs", json!({})), "/second\" current");
+    assert_eq!(daemon.ok("browser_navigate", json!({ "action": "close" })), format!("Closed tab {name}."));
+    eventually("the tab goes", || !daemon.ok("browser_tabs", json!({})).contains(name));
+
+    for (launcher, how) in [(Launcher::Su, "a root relay"), (Launcher::Adb, "Termux's adb")] {
+        through_the_phone(&rig_with(launcher), how, &browser, &site);
+    }
+    drop(browser);
+    assert_has(&daemon.err("browser_tabs", json!({})), "Cannot reach the browser at devtools_url");
+}
+
+fn assert_fenced(daemon: &Daemon, tab: Option<&str>) {
+    for (tool, mut arguments) in [
+        ("browser_read", json!({})),
+        ("browser_read", json!({ "view": "console" })),
+        ("browser_screenshot", json!({})),
+        ("browser_evaluate", json!({ "script": "document.body.innerText" })),
+        ("browser_navigate", json!({ "action": "reload" })),
+    ] {
+        arguments["tab"] = json!(tab);
+        assert_has(&daemon.err(tool, arguments), FENCED);
+    }
+}
+
+fn files_stay_closed(daemon: &Daemon, browser: &Listening, site: &Site) {
+    let folder = daemon.rig.scratch("private");
+    let open_file = |name: &str, script: &str| {
+        fs::write(folder.join(name), format!("<title>Diary</title>Diary<script>{script}</script>")).unwrap();
+        browser.open_tab(&format!("file://{}/{name}", folder.display()))
+    };
+    let tabs = || daemon.ok("browser_tabs", json!({}));
+    let tab = open_file("diary.html", "");
+    eventually("the file shows", || tabs().contains(&format!("{tab} (closed to agents)")));
+    assert_fenced(daemon, Some(&tab));
+    assert_lacks(&tabs(), "iary");
+
+    let leave = format!("sessionStorage.left ??= setTimeout(() => location = '{}')", site.url("/after-file"));
+    let tab = open_file("leaves.html", &format!("console.log('Diary'); onload = () => {{ {leave} }}"));
+    eventually("the file is left", || tabs().contains("/after-file"));
+    assert_has(&daemon.err("browser_navigate", json!({ "action": "back", "tab": tab })), "was not taken");
+    assert_lacks(&daemon.call("browser_evaluate", json!({ "script": "history.back()" })).text, "Diary");
+    eventually("the file shows again", || tabs().contains(&format!("{tab} (closed to agents)")));
+    assert_fenced(daemon, None);
+}
+
+fn the_endpoint_and_the_console_stay_closed(daemon: &Daemon, browser: &Listening, site: &Site) {
+    let list = format!("http://localhost:{}/json/list", browser.port);
+    assert_has(&daemon.err("browser_navigate", json!({ "url": list })), "the DevTools endpoint");
+    for place in [format!("{}/json/list", browser.port), daemon.port().to_string()] {
+        assert_has(&open(daemon, &site.url(&format!("/to-port/{place}"))), FENCED);
+        assert_fenced(daemon, None);
+    }
+    open(daemon, &site.url("/inner"));
+    let fetch = format!("fetch('{list}', {{ mode: 'no-cors' }}).then(() => 'reached', () => 'blocked')");
+    assert_has(&evaluate(daemon, &fetch), "Result: \"blocked\"");
+    let link = evaluate(daemon, &format!("document.body.innerHTML = '<a href={list}>List</a>'"));
+    assert_has(&click(daemon, &link, "List"), FENCED);
+}
+
+fn through_the_phone(rig: &Rig, how: &str, browser: &Listening, site: &Site) {
+    let [chrome, web_view] = ["chrome", "webview"].map(|app| format!("{app}_devtools_remote_{}", fastrand::u32(..)));
+    let links = bridge(&chrome, browser.port);
+    bridge(&web_view, browser.port);
+    let table: String = [&web_view, &chrome, "x_devtools_remote;reboot", "jdwp-control"]
+        .map(|name| format!("0000000000000000: 00000002 00000000 00010000 0001 01 4242 @{name}\n"))
+        .concat();
+    intercept(&rig.path_of("ANDROID_ROOT").join("bin/cat"), "/proc/net/unix", &format!("echo '{table}'"));
+    let adb = rig.path_of("PREFIX").join("bin/adb");
+    if adb.exists() {
+        intercept(&adb, "*' raw localabstract:'*", &format!("exec '{BINARY}' devtools-relay \"${{4#*:}}\""));
+    }
+    let daemon = rig.serve(&["--enable", "browser"]);
+    assert_has(&daemon.process.line_with("Rights:"), "shell, ");
+
+    let page = open(&daemon, &site.url("/inner"));
+    assert_has(&page, &format!("Connected to Chrome on the phone, through {how}."));
+    assert_has(&click(&daemon, &page, "Inner"), "Inner clicked");
+    let tabs = daemon.ok("browser_tabs", json!({}));
+    assert_has(&tabs, &format!("browser={web_view} (a WebView on the phone"));
+    assert_lacks(&tabs, "reboot");
+
+    for link in links.lock().unwrap().drain(..) {
+        let _ = link.shutdown(Shutdown::Both);
+    }
+    let tab = &page.split("(tab ").nth(1).unwrap()[..6];
+    let again = daemon.ok("browser_read", json!({ "tab": tab }));
+    assert_has(&again, "Reconnected to Chrome");
+    assert_has(&again, "Inner clicked");
+    assert_has(&daemon.ok("browser_navigate", json!({ "browser": web_view, "tab": tab })), "Connected to a WebView");
+    assert_has(&rig.run(&["doctor"]).stdout, &format!("Chrome on the phone, through {how}: Chrome/"));
+}
+
+/// Puts a script in a program's place, which runs `instead` when the arguments match.
+fn intercept(program: &Path, pattern: &str, instead: &str) {
+    let original = program.with_extension("original").join(program.file_name().unwrap());
+    fs::create_dir(original.parent().unwrap()).unwrap();
+    fs::rename(program, &original).unwrap();
+    let script =
+        format!("#!/bin/sh\ncase \"$*\" in {pattern}) {instead};; *) exec '{}' \"$@\";; esac", original.display());
+    fs::write(program, script).unwrap();
+    fs::set_permissions(program, PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+/// Serves Chromium's port on an abstract socket, as an app does. Gives the links that are open, to cut them by.
+fn bridge(name: &str, port: u16) -> Arc<Mutex<Vec<TcpStream>>> {
+    let listener = UnixListener::bind_addr(&SocketAddr::from_abstract_name(name).unwrap()).unwrap();
+    let links = Arc::<Mutex<Vec<TcpStream>>>::default();
+    let kept = links.clone();
+    thread::spawn(move || {
+        for client in listener.incoming().flatten() {
+            let server = TcpStream::connect(("127.0.0.1", port)).unwrap();
+            kept.lock().unwrap().push(server.try_clone().unwrap());
+            let (from, to) = (client.try_clone().unwrap(), server.try_clone().unwrap());
+            thread::spawn(move || (io::copy(&mut &from, &mut &to), to.shutdown(Shutdown::Both)));
+            thread::spawn(move || (io::copy(&mut &server, &mut &client), client.shutdown(Shutdown::Both)));
+        }
+    });
+    links
+}
