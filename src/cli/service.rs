@@ -151,6 +151,7 @@ impl Service {
         let state = self.runit().state(&self.files.service).await?;
         let daemon = self.daemon().await;
         let is_serving = daemon.as_ref().is_some_and(|daemon| state == State::Running(daemon.pid));
+        let log = self.files.log.join("current");
         say(match (state, daemon) {
             (_, Some(Holder { pid, url: Some(url), .. })) if is_serving => {
                 format!("The service serves {url}/mcp, as process {pid}.")
@@ -163,12 +164,16 @@ impl Service {
                 format!("The service waits for another android-mcpd, process {pid}. Stop that, and it takes over.")
             }
             (State::Running(_), None) => "The service is starting.".into(),
-            (State::Failed, None) => "The daemon stops as it starts, and runit keeps trying. The log says why.".into(),
+            (State::Failed, None) => {
+                let log = std::fs::read_to_string(&log).unwrap_or_default();
+                let last = log.lines().last().unwrap_or_default();
+                format!("The daemon stops as it starts, and runit keeps trying. Its log ends:\n  {last}")
+            }
         });
         let boot = if self.files.boot.exists() { "by the Termux:Boot app, once that has been opened" } else { "no" };
         say(format_args!("  At boot:   {boot}"));
         say(format_args!("  Wake lock: {}", if self.files.takes_wake_lock() { "yes" } else { "no" }));
-        say(format_args!("  Log:       {}", self.files.log.join("current").display()));
+        say(format_args!("  Log:       {}", log.display()));
         Ok(is_serving)
     }
 

@@ -191,7 +191,7 @@ fn a_daemon_that_cannot_start_is_not_called_installed_and_well() {
     let install = termux.install(&["--port", &taken.local_addr().unwrap().port().to_string()], &[]);
     assert!(!install.success);
     assert_has(&install.stdout, "stops as it starts");
-    eventually("the cause is logged", || termux.log().contains("choose another --port"));
+    eventually("status gives the cause", || termux.status().stdout.contains("choose another --port"));
 }
 
 #[test]
