@@ -48,20 +48,20 @@ pub async fn events(exec: &Exec, from: Timestamp, to: Timestamp) -> Result<Vec<E
 ///
 /// Anyone can put a title into the calendar by sending an invitation, and a title can look like further columns and
 /// rows. It cannot look like the fence, whose order is drawn afresh for each query.
-struct Fence([&'static str; FENCE_LENGTH]);
+pub struct Fence([&'static str; FENCE_LENGTH]);
 
 impl Fence {
-    fn random() -> Self {
+    pub fn random() -> Self {
         let bytes = random_bytes();
         Self(std::array::from_fn(|index| FENCE_COLUMNS[usize::from(bytes[index]) % FENCE_COLUMNS.len()]))
     }
 
-    fn projection(&self) -> String {
+    pub fn projection(&self) -> String {
         let fence = self.0.join(":");
         format!("{}:{}", NUMBERS.join(":"), TEXTS.map(|text| format!("{text}:{fence}")).join(":"))
     }
 
-    fn parse(&self, output: &str) -> Option<Vec<Event>> {
+    pub fn parse(&self, output: &str) -> Option<Vec<Event>> {
         if output.trim() == "No result found." {
             return Some(Vec::new());
         }

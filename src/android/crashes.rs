@@ -3,7 +3,7 @@
 mod dropbox;
 mod frames;
 mod log;
-mod report;
+pub mod report;
 
 use std::collections::{HashMap, VecDeque};
 use std::fmt::Write;

@@ -1,6 +1,6 @@
 //! `dumpsys`, which reports a refusal or a time-out with exit 0.
 
-mod battery;
+pub mod battery;
 
 use std::sync::LazyLock;
 
@@ -47,7 +47,7 @@ pub async fn impersonal(exec: &Exec, service: &str) -> Result<String> {
 }
 
 /// Hides what even an impersonal dump can hold: an account's address in a wake lock's tag, or a part's serial number.
-fn masked(dump: &str) -> String {
+pub fn masked(dump: &str) -> String {
     static IDENTIFYING: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i-u)[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b|(serial[\w ]{0,8}[:=] ?)[\w+-]+|(QrData )(?u:.+)")
             .expect("the pattern is valid")

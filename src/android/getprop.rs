@@ -58,7 +58,7 @@ pub async fn properties(exec: &Exec) -> Result<Properties> {
 }
 
 /// Each is `[name]: [value]`, and a value may run over several lines.
-fn parse(text: &str) -> BTreeMap<String, String> {
+pub fn parse(text: &str) -> BTreeMap<String, String> {
     let mut properties = BTreeMap::new();
     let mut lines = text.lines().map(str::trim_end).peekable();
     while let Some(line) = lines.next() {
@@ -77,7 +77,7 @@ fn opening(line: &str) -> Option<(&str, &str)> {
     Some((head.split_once('[')?.1, value))
 }
 
-fn mask(properties: &mut BTreeMap<String, String>) {
+pub fn mask(properties: &mut BTreeMap<String, String>) {
     // Shorter values are switches, such as ro.boot.serialconsole.
     const SHORTEST_IDENTIFIER: usize = 6;
     let is_identifier = |name: &str, value: &str| {

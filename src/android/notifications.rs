@@ -28,7 +28,7 @@ pub async fn active(exec: &Exec) -> Result<Vec<Notification>> {
 
 /// A message can look like further records. So the records are listed by the redacted dump, which holds no messages,
 /// and found in the full one by their hashes, which no sender knows.
-fn parse(redacted: &str, full: &str, user: u32) -> Vec<Notification> {
+pub fn parse(redacted: &str, full: &str, user: u32) -> Vec<Notification> {
     let records: Vec<&str> = list(redacted).split(RECORD).skip(1).collect();
     let start = |record: &str| full.find(&format!("{RECORD}{}:", record.split_once(':')?.0));
     let starts: Vec<Option<usize>> = records.iter().map(|record| start(record)).collect();

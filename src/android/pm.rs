@@ -2,7 +2,7 @@
 
 mod catalogue;
 mod changes;
-mod details;
+pub mod details;
 mod protected;
 mod usage;
 
@@ -93,7 +93,7 @@ async fn query(exec: &Exec, command: Command) -> Result<Output> {
 }
 
 /// `package:[PATH=]NAME[ versionCode:N][ uid:N]`. The path may hold `=` and spaces.
-fn parse(listing: &str) -> Vec<Package> {
+pub fn parse(listing: &str) -> Vec<Package> {
     let package = |line: &str| {
         let line = line.trim_start_matches('\u{feff}').trim_end().strip_prefix("package:")?;
         let (apk, rest) = line.rsplit_once('=').map_or((None, line), |(apk, rest)| (Some(apk.into()), rest));

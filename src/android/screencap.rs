@@ -108,7 +108,7 @@ pub async fn default_display(exec: &Exec) -> Result<Option<u64>> {
     Ok(default_display_in(&exec.run(Command::system("dumpsys").arg("display")).await?.text()))
 }
 
-fn default_display_in(dump: &str) -> Option<u64> {
+pub fn default_display_in(dump: &str) -> Option<u64> {
     let mut viewports = dump.split("DisplayViewport{").skip(1).filter_map(|rest| rest.split('}').next());
     let viewport = viewports.find(|fields| fields.contains(" displayId=0,") && fields.contains("valid=true"))?;
     viewport.split_once("uniqueId='local:")?.1.split('\'').next()?.parse().ok()

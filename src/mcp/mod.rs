@@ -1,7 +1,7 @@
 //! The tools as MCP shows them, and the one gate that every call passes.
 
 mod catalogue;
-mod coerce;
+pub mod coerce;
 mod confirm;
 mod gate;
 mod instructions;

@@ -2,7 +2,7 @@
 
 mod crash_list;
 mod lines;
-mod moment;
+pub mod moment;
 
 use regex::bytes::{Regex, RegexBuilder};
 use schemars::JsonSchema;

@@ -11,7 +11,7 @@ mod device;
 pub mod files;
 mod files_write;
 mod input;
-mod logs;
+pub mod logs;
 mod manage;
 mod maps;
 mod messaging;

@@ -2,7 +2,7 @@
 
 mod gesture;
 mod process;
-mod protocol;
+pub mod protocol;
 mod supervisor;
 
 use std::fmt::{self, Display};

@@ -16,7 +16,7 @@ pub async fn battery(exec: &Exec) -> Result<Option<Battery>> {
     parse(&super::run(exec, "battery", &[]).await?)
 }
 
-fn parse(dump: &str) -> Result<Option<Battery>> {
+pub fn parse(dump: &str) -> Result<Option<Battery>> {
     // Vendors put blocks of their own before Android's, and repeat its keys after it.
     let own = dump.split_once("Current Battery Service state:").map_or(dump, |(_, own)| own);
     let value = |key: &str| own.lines().find_map(|line| Some(line.trim().strip_prefix(key)?.strip_prefix(':')?.trim()));

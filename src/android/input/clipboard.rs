@@ -14,7 +14,7 @@ pub async fn last_write(exec: &Exec) -> Result<Option<Duration>> {
     Ok(age_of_write(&exec.run(command.args(["com.termux.api", "WRITE_CLIPBOARD"])).await?.text()))
 }
 
-fn age_of_write(operations: &str) -> Option<Duration> {
+pub fn age_of_write(operations: &str) -> Option<Duration> {
     let line = operations.lines().find(|line| line.trim_start().starts_with("WRITE_CLIPBOARD:"))?;
     match line.split_once("; time=")?.1.split_once(" ago")?.0 {
         "0" => Some(Duration::ZERO),
@@ -27,7 +27,7 @@ pub async fn keyboard_is_on_password(exec: &Exec) -> Result<bool> {
     Ok(is_on_password(&exec.run(Command::system("dumpsys").arg("input_method")).await?.text()))
 }
 
-fn is_on_password(dump: &str) -> bool {
+pub fn is_on_password(dump: &str) -> bool {
     const CLASS_AND_VARIATION: u32 = 0xfff;
     /// `InputType`'s text, visible, web and number passwords.
     const PASSWORDS: [u32; 4] = [0x81, 0x91, 0xe1, 0x12];

@@ -72,7 +72,7 @@ pub async fn details(exec: &Exec, package: &str) -> Result<Details> {
     parse(&dump, package, android_user()).ok_or_else(missing)
 }
 
-fn parse(dump: &str, package: &str, user: u32) -> Option<Details> {
+pub fn parse(dump: &str, package: &str, user: u32) -> Option<Details> {
     let mut details = Details::default();
     // An updated system app is listed again further down, in its factory version.
     details.read(block(dump, &format!("Package [{package}]"))?, user);
