@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use axum::body::Bytes;
+use axum::body::Body;
 use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
@@ -12,12 +12,13 @@ use axum::routing::get;
 use axum::{Extension, Router};
 use futures_channel::mpsc::{Sender, channel};
 use futures_util::{SinkExt, StreamExt, stream};
-use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ClientNotification, RequestId, ServerJsonRpcMessage};
 use serde::Deserialize;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::App;
 use super::refusal::Refusal;
+use super::streamable::message::{self, Room};
 use crate::mcp::Server;
 use crate::state::secrets::random_id;
 use crate::tools::Caller;
@@ -38,7 +39,7 @@ struct Sessions(Mutex<HashMap<String, Session>>);
 struct Session {
     caller: Arc<Caller>,
     inbound: Sender<ClientJsonRpcMessage>,
-    unanswered: usize,
+    unanswered: Vec<(RequestId, Room)>,
     _ends_with_session: DropGuard,
 }
 
@@ -56,10 +57,13 @@ struct Registration {
 
 impl Registration {
     fn event(&self, message: ServerJsonRpcMessage) -> Result<Event, axum::Error> {
-        if let (ServerJsonRpcMessage::Response(_) | ServerJsonRpcMessage::Error(_), Some(session)) =
-            (&message, self.sessions.lock().get_mut(&self.id))
-        {
-            session.unanswered = session.unanswered.saturating_sub(1);
+        let answered = match &message {
+            ServerJsonRpcMessage::Response(response) => Some(&response.id),
+            ServerJsonRpcMessage::Error(error) => error.id.as_ref(),
+            _ => None,
+        };
+        if let Some(session) = self.sessions.lock().get_mut(&self.id) {
+            session.settle(answered);
         }
         Event::default().event("message").json_data(message)
     }
@@ -85,8 +89,12 @@ async fn open(
     let (inbound, from_client) = channel(1);
     let (to_client, outbound) = channel::<ServerJsonRpcMessage>(1);
     let (id, ended) = (random_id(), CancellationToken::new());
-    let session =
-        Session { caller: caller.clone(), inbound, unanswered: 0, _ends_with_session: ended.clone().drop_guard() };
+    let session = Session {
+        caller: caller.clone(),
+        inbound,
+        unanswered: Vec::new(),
+        _ends_with_session: ended.clone().drop_guard(),
+    };
     sessions.lock().insert(id.clone(), session);
 
     let server = Server { gate: app.gate.clone(), caller };
@@ -111,8 +119,9 @@ async fn post(
     State(app): State<Arc<App>>,
     Extension(caller): Extension<Arc<Caller>>,
     Query(Address { session_id }): Query<Address>,
-    body: Bytes,
+    body: Body,
 ) -> Result<StatusCode, Refusal> {
+    let (body, room) = message::read(&app, body).await?;
     let message = serde_json::from_slice(&body).map_err(|error| {
         Refusal::new(StatusCode::BAD_REQUEST, format_args!("That is not a JSON-RPC message: {error}"))
     })?;
@@ -121,7 +130,7 @@ async fn post(
         let sessions = app.gate.phone.kept::<Sessions>();
         let mut sessions = sessions.lock();
         let session = sessions.get_mut(&session_id).filter(|session| session.caller == caller).ok_or_else(gone)?;
-        session.admit(&message)?;
+        session.admit(&message, room)?;
         session.inbound.clone()
     };
     inbound.send(message).await.map_err(|_| gone())?;
@@ -129,23 +138,29 @@ async fn post(
 }
 
 impl Session {
-    fn admit(&mut self, message: &ClientJsonRpcMessage) -> Result<(), Refusal> {
+    fn admit(&mut self, message: &ClientJsonRpcMessage, room: Room) -> Result<(), Refusal> {
         match message {
-            ClientJsonRpcMessage::Request(_) if self.unanswered >= UNANSWERED_LIMIT => {
+            ClientJsonRpcMessage::Request(_) if self.unanswered.len() >= UNANSWERED_LIMIT => {
                 return Err(Refusal::new(
                     StatusCode::TOO_MANY_REQUESTS,
                     "Too many requests are unanswered. Read the stream.",
                 ));
             }
-            ClientJsonRpcMessage::Request(_) => self.unanswered += 1,
+            ClientJsonRpcMessage::Request(request) => self.unanswered.push((request.id.clone(), room)),
             // A cancelled request gets no answer.
             ClientJsonRpcMessage::Notification(notice) => {
-                if matches!(notice.notification, rmcp::model::ClientNotification::CancelledNotification(_)) {
-                    self.unanswered = self.unanswered.saturating_sub(1);
+                if let ClientNotification::CancelledNotification(cancelled) = &notice.notification {
+                    self.settle(cancelled.params.request_id.as_ref());
                 }
             }
             _ => {}
         }
         Ok(())
+    }
+
+    fn settle(&mut self, id: Option<&RequestId>) {
+        if let Some(place) = self.unanswered.iter().position(|(waiting, _)| Some(waiting) == id) {
+            self.unanswered.swap_remove(place);
+        }
     }
 }

@@ -1,7 +1,10 @@
 //! `/mcp`: streamable HTTP, with no sessions, so that clients outlast a restart.
 
+pub(super) mod message;
+
 use std::sync::Arc;
 
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::HeaderValue;
 use axum::http::header::ACCEPT;
@@ -12,6 +15,7 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::App;
+use super::refusal::Refusal;
 use crate::client::REQUEST_LIMIT;
 use crate::mcp::Server;
 use crate::tools::Caller;
@@ -23,8 +27,11 @@ pub fn routes() -> Router<Arc<App>> {
 async fn serve(
     State(app): State<Arc<App>>,
     Extension(caller): Extension<Arc<Caller>>,
-    mut request: Request,
-) -> Response {
+    request: Request,
+) -> Result<Response, Refusal> {
+    let (head, body) = request.into_parts();
+    let (bytes, _room) = message::read(&app, body).await?;
+    let mut request = Request::from_parts(head, Body::from(bytes));
     // rmcp insists on both types, and many clients name one or none.
     request.headers_mut().insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
     let config = StreamableHttpServerConfig::default()
@@ -37,5 +44,5 @@ async fn serve(
     let server = Server { gate: app.gate.clone(), caller };
     let service =
         StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config);
-    service.handle(request).await.into_response()
+    Ok(service.handle(request).await.into_response())
 }

@@ -75,9 +75,25 @@ fn a_broken_or_oversized_request_is_refused() {
     let daemon = Rig::shell().serve(&[]);
     let headers = [("authorization", &*daemon.bearer()), ("content-type", "application/json")];
     assert_eq!(daemon.http("POST", "/mcp", &headers, b"{broken").status, 400);
-    assert_eq!(daemon.http("POST", "/mcp", &headers, &[b'['; 100_000]).status, 400);
+    assert_eq!(daemon.http("POST", "/mcp", &headers, &[b'['; 9_000]).status, 400);
     assert_eq!(daemon.http("POST", "/mcp", &headers, &vec![b' '; (4 << 20) + 1]).status, 413);
     assert_eq!(daemon.http("POST", "/mcp", &headers, PING).status, 200);
+}
+
+#[test]
+fn a_request_is_limited_in_values_but_not_by_what_its_texts_hold() {
+    let daemon = Rig::shell().serve(&[]);
+    let ping = |filler| {
+        let params = json!({ "_meta": { "filler": filler } });
+        daemon.post("/mcp", &json!({ "jsonrpc": "2.0", "id": 1, "method": "ping", "params": params }))
+    };
+    assert_eq!(ping(json!(vec![0; 9_900])).status, 200);
+    for _ in 0..10 {
+        assert_eq!(ping(json!(r#"\",[{"#.repeat(20_000))).status, 200);
+    }
+    let refusal = ping(json!(vec![0; 10_000]));
+    assert_eq!(refusal.status, 413);
+    assert_has(&refusal.body, "10000 JSON values");
 }
 
 struct EventStream(Lines<BufReader<ureq::BodyReader<'static>>>);

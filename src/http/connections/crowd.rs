@@ -1,0 +1,115 @@
+//! Bounds the open connections, so that those who only hold them open cannot crowd out clients.
+
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Instant;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio_util::sync::CancellationToken;
+
+/// Past this many connections that have shown no token, the oldest is closed.
+const STRANGER_LIMIT: usize = 256;
+/// Past this many that have shown one, the one that has been idle longest is closed.
+const CLIENT_LIMIT: u64 = 2048;
+/// Descriptors for strangers, children and files.
+const RESERVE: u64 = 512;
+
+/// The other end of a connection.
+pub struct Peer {
+    pub address: IpAddr,
+    pub reached_at: IpAddr,
+    /// The kernel vouches that it runs as our own user, who can read the owner's token anyway.
+    pub is_own_user: bool,
+    pub(super) closed: CancellationToken,
+    standing: Mutex<Standing>,
+}
+
+#[derive(Clone, Copy)]
+struct Standing {
+    is_trusted: bool,
+    requests: usize,
+    last_answered: Instant,
+}
+
+/// Lives as long as a request is being answered.
+pub struct Busy(Arc<Peer>);
+
+impl Peer {
+    pub(super) fn new(address: IpAddr, reached_at: IpAddr, is_own_user: bool) -> Arc<Self> {
+        let (address, reached_at) = (address.to_canonical(), reached_at.to_canonical());
+        let standing = Standing { is_trusted: false, requests: 0, last_answered: Instant::now() }.into();
+        Arc::new(Self { address, reached_at, is_own_user, closed: CancellationToken::new(), standing })
+    }
+
+    /// It has shown a token.
+    pub fn trust(&self) {
+        self.standing().is_trusted = true;
+    }
+
+    pub(super) fn begin_request(self: &Arc<Self>) -> Busy {
+        self.standing().requests += 1;
+        Busy(self.clone())
+    }
+
+    fn standing(&self) -> MutexGuard<'_, Standing> {
+        self.standing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        let mut standing = self.0.standing();
+        standing.requests -= 1;
+        standing.last_answered = Instant::now();
+    }
+}
+
+pub struct Crowd {
+    /// Oldest first.
+    strangers: Vec<Weak<Peer>>,
+    clients: Vec<Weak<Peer>>,
+    client_limit: usize,
+}
+
+impl Crowd {
+    pub fn new() -> Self {
+        let descriptors = raise_descriptor_limit(CLIENT_LIMIT + RESERVE);
+        let client_limit = descriptors.saturating_sub(RESERVE).max(descriptors / 4) as usize;
+        Self { strangers: Vec::new(), clients: Vec::new(), client_limit }
+    }
+
+    pub fn admit(&mut self, peer: &Arc<Peer>) {
+        let has_left = |peer: &mut Weak<Peer>| peer.upgrade().is_none_or(|peer| peer.standing().is_trusted);
+        self.clients.extend(self.strangers.extract_if(.., has_left));
+        if self.strangers.len() >= STRANGER_LIMIT {
+            close(self.strangers.remove(0));
+        }
+        self.strangers.push(Arc::downgrade(peer));
+
+        self.clients.retain(|peer| peer.strong_count() > 0);
+        let worth = |peer: &Weak<Peer>| {
+            let Standing { requests, last_answered, .. } = *peer.upgrade()?.standing();
+            Some((requests > 0, last_answered))
+        };
+        while self.clients.len() > self.client_limit
+            && let Some(idlest) = (0..self.clients.len()).min_by_key(|place| worth(&self.clients[*place]))
+        {
+            close(self.clients.swap_remove(idlest));
+        }
+    }
+}
+
+fn close(peer: Weak<Peer>) {
+    if let Some(peer) = peer.upgrade() {
+        peer.closed.cancel();
+    }
+}
+
+/// Says how many of the wanted descriptors may be opened. A shell often starts a program with 1,024.
+fn raise_descriptor_limit(wanted: u64) -> u64 {
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let (current, possible) = (current.unwrap_or(wanted), maximum.unwrap_or(wanted).min(wanted));
+    let has_them =
+        current >= possible || setrlimit(Resource::Nofile, Rlimit { current: Some(possible), maximum }).is_ok();
+    if has_them { possible } else { current }
+}

@@ -1,0 +1,78 @@
+//! Reads a posted MCP message, in bounded time and, over all clients, bounded memory.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::http::StatusCode;
+use futures_util::StreamExt;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::client::REQUEST_LIMIT;
+use crate::http::App;
+use crate::http::refusal::Refusal;
+use crate::text::size;
+
+/// A message longer than this waits, unread, until fewer than [`LARGE_AT_ONCE`] others are being answered.
+const LARGE: usize = 32 << 10;
+const LARGE_AT_ONCE: usize = 4;
+/// Parsed, a value of two bytes takes hundreds.
+const VALUE_LIMIT: usize = 10_000;
+const ARRIVAL_LIMIT: Duration = Duration::from_secs(55);
+
+/// To be kept until the message is answered.
+pub type Room = Option<OwnedSemaphorePermit>;
+
+struct Rooms(Arc<Semaphore>);
+
+impl Default for Rooms {
+    fn default() -> Self {
+        Self(Arc::new(Semaphore::new(LARGE_AT_ONCE)))
+    }
+}
+
+pub async fn read(app: &App, body: Body) -> Result<(Vec<u8>, Room), Refusal> {
+    let late = |_| {
+        let message = format!("The request could not be read within {ARRIVAL_LIMIT:?}. Nothing was done; try again.");
+        Refusal::new(StatusCode::REQUEST_TIMEOUT, message)
+    };
+    let (bytes, room) = tokio::time::timeout(ARRIVAL_LIMIT, collect(app, body)).await.map_err(late)??;
+    if bytes.len() > VALUE_LIMIT && count_values(&bytes) > VALUE_LIMIT {
+        let message = format!("A request may hold {VALUE_LIMIT} JSON values at most. Send less at a time.");
+        return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, message));
+    }
+    Ok((bytes, room))
+}
+
+async fn collect(app: &App, body: Body) -> Result<(Vec<u8>, Room), Refusal> {
+    let (mut chunks, mut bytes, mut room) = (body.into_data_stream(), Vec::new(), None);
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|error| {
+            Refusal::new(StatusCode::BAD_REQUEST, format_args!("The request broke off ({error}). Nothing was done."))
+        })?;
+        let length = bytes.len() + chunk.len();
+        if length > REQUEST_LIMIT {
+            let message = format!("A request may be {} at most. Send a file to /transfer.", size(REQUEST_LIMIT as u64));
+            return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, message));
+        }
+        if length > LARGE && room.is_none() {
+            room = app.gate.phone.kept::<Rooms>().0.clone().acquire_owned().await.ok();
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok((bytes, room))
+}
+
+/// Every value but the outermost follows a comma or an opening bracket.
+fn count_values(json: &[u8]) -> usize {
+    let (mut count, mut in_text, mut bytes) = (0, false, json.iter());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => in_text = !in_text,
+            b',' | b'[' | b'{' if !in_text => count += 1,
+            _ => {}
+        }
+    }
+    count
+}
