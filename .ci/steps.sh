@@ -112,10 +112,12 @@ step_install() {
 }
 
 # Android's C library is in no package, so the NEON code runs on Debian's.
+# Starting processes is left to the host's run: under qemu, posix_spawn cannot report a missing program.
 step_qemu() {
   export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
   export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64-static -L /usr/aarch64-linux-gnu"
-  cargo test --locked --lib --quiet --target aarch64-unknown-linux-gnu --target-dir "$cross_dir" "$(unoptimised simulated-phone)"
+  cargo test --locked --lib --quiet --target aarch64-unknown-linux-gnu --target-dir "$cross_dir" \
+    "$(unoptimised simulated-phone)" -- --skip exec::
 }
 
 # ring's build script would compile C against that system's headers. A check links nothing, so it is skipped:
