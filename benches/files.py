@@ -51,7 +51,8 @@ def main() -> None:
                 rows += [search_row(server, root, count, pattern) for pattern in PATTERNS]
             took = timed_ms(partial(upload, server))
             print_table(["Files", "Pattern", "search_files, ms", "ripgrep, ms"], rows)
-            print(f"{UPLOAD_MIB} MiB through /transfer: {took:.0f} ms; peak memory {server.memory_mib('VmHWM'):.1f} MiB")
+            peak = server.memory_mib("VmHWM")
+            print(f"{UPLOAD_MIB} MiB through /transfer: {took:.0f} ms; peak memory {peak:.1f} MiB")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 //! Location, sensors, photos and recordings.
 
-use jpeg_encoder::{ColorType, Encoder};
+use image::codecs::jpeg::JpegEncoder;
+use image::{ExtendedColorType, ImageEncoder};
 use serde_json::json;
 use simulated_phone::termux_api::{Effect, Fix, Personal};
 
@@ -61,12 +62,12 @@ fn sensors_are_listed_and_read_once() {
 }
 
 /// A landscape JPEG, dark on its left, that asks to be turned a quarter clockwise.
-fn sideways_photo(width: u16, height: u16) -> Vec<u8> {
+fn sideways_photo(width: u32, height: u32) -> Vec<u8> {
     let row: Vec<u8> = (0..width).map(|x| if x < width / 2 { 0 } else { 255 }).collect();
     let mut jpeg = Vec::new();
-    let mut encoder = Encoder::new(&mut jpeg, 80);
-    encoder.add_exif_metadata(b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0").unwrap();
-    encoder.encode(&row.repeat(height.into()), width, height, ColorType::Luma).unwrap();
+    let mut encoder = JpegEncoder::new_with_quality(&mut jpeg, 80);
+    encoder.set_exif_metadata(b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0".into()).unwrap();
+    encoder.write_image(&row.repeat(height as usize), width, height, ExtendedColorType::L8).unwrap();
     jpeg
 }
 

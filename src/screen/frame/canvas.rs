@@ -2,7 +2,7 @@
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
-use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
+use libjpeg_turbo_rs::{PixelFormat, Subsampling};
 
 use super::{Encoding, Framing, Picture, Region, Shrinker, Size};
 use crate::error::{Because, Result, bail};
@@ -72,13 +72,9 @@ impl Canvas {
     }
 
     fn jpeg(&self, quality: u8) -> Result<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(self.size.pixels() / 6);
-        let mut encoder = Encoder::new(&mut bytes, quality);
-        encoder.set_sampling_factor(SamplingFactor::R_4_2_0);
-        encoder
-            .encode(&self.pixels, self.size.width as u16, self.size.height as u16, ColorType::Rgba)
-            .because(FAILED)?;
-        Ok(bytes)
+        let (width, height) = (self.size.width as usize, self.size.height as usize);
+        libjpeg_turbo_rs::compress(&self.pixels, width, height, PixelFormat::Rgba, quality, Subsampling::S420)
+            .because(FAILED)
     }
 
     fn png(&self) -> Result<Vec<u8>> {

@@ -97,14 +97,20 @@ impl Shrinker {
         Ok(())
     }
 
-    /// What most screens need, in half the time of the general filter. The compiler vectorises it.
+    /// What most screens need, in half the time of the general filter.
     fn halve(&mut self, until: u32) {
         let (stride, Canvas { size, region, .. }) = (self.bytes_of(1), &self.canvas);
         let (top, left, length) = (region.top, region.left as usize * 4, size.width as usize * 8);
         for row in self.drawn..until {
             let start = self.bytes_of(top + row * 2 - self.first_held) + left;
             let [upper, lower] = [start, start + stride].map(|at| self.band[at..at + length].as_chunks::<8>().0);
-            self.canvas.pixels.extend(upper.iter().zip(lower).flat_map(|(upper, lower)| mean(*upper, *lower)));
+            let drawn = self.canvas.pixels.len();
+            self.canvas.pixels.resize(drawn + length / 2, 0);
+            for (pixel, (upper, lower)) in
+                self.canvas.pixels[drawn..].as_chunks_mut().0.iter_mut().zip(upper.iter().zip(lower))
+            {
+                *pixel = mean(u64::from_le_bytes(*upper), u64::from_le_bytes(*lower)).to_le_bytes();
+            }
         }
     }
 
@@ -135,11 +141,9 @@ impl Shrinker {
 }
 
 /// The mean of two pairs of pixels, in all channels at once. One step rounds up and the other down.
-fn mean(upper: [u8; 8], lower: [u8; 8]) -> [u8; 4] {
-    const CARRIES: u32 = 0xfefe_fefe;
-    let split = |pair: [u8; 8]| [0, 1].map(|at| u32::from_ne_bytes(pair.as_chunks().0[at]));
-    let mean_up = |a: u32, b: u32| (a | b) - (((a ^ b) & CARRIES) >> 1);
-    let ([a, b], [c, d]) = (split(upper), split(lower));
-    let (left, right) = (mean_up(a, c), mean_up(b, d));
-    ((left & right) + (((left ^ right) & CARRIES) >> 1)).to_ne_bytes()
+fn mean(upper: u64, lower: u64) -> u32 {
+    const CARRIES: u64 = 0xfefe_fefe_fefe_fefe;
+    let columns = (upper | lower) - (((upper ^ lower) & CARRIES) >> 1);
+    let (left, right) = (columns as u32, (columns >> 32) as u32);
+    (left & right) + (((left ^ right) & CARRIES as u32) >> 1)
 }
