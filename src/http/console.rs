@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::extract::State;
 use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, StatusCode};
-use axum::middleware::{Next, from_fn};
-use axum::response::Response;
+use axum::middleware::from_fn;
 use axum::routing::{get, put};
 use axum::{Extension, Json, Router};
 use serde::{Deserialize, Serialize};
 
 use super::App;
+use super::guard::require_owner;
 use super::refusal::Refusal;
 use crate::client::configs::{ClientConfig, Reach, client_configs};
 use crate::error::Because;
@@ -57,17 +57,6 @@ pub fn api() -> Router<Arc<App>> {
         .route("/console/pause", put(set_pause))
         .route("/console/clients", get(clients))
         .route_layer(from_fn(require_owner))
-}
-
-async fn require_owner(
-    Extension(caller): Extension<Arc<Caller>>,
-    request: Request,
-    next: Next,
-) -> Result<Response, Refusal> {
-    if !caller.is_owner {
-        return Err(Refusal::new(StatusCode::FORBIDDEN, "Only the owner may do this. Log in with the owner's code."));
-    }
-    Ok(next.run(request).await)
 }
 
 #[derive(Serialize)]

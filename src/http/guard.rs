@@ -90,6 +90,21 @@ pub async fn require_token(
     Ok(next.run(request).await)
 }
 
+/// Goes behind [`require_token`].
+pub async fn require_owner(
+    Extension(caller): Extension<Arc<Caller>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    if !caller.is_owner {
+        return Err(Refusal::new(
+            StatusCode::FORBIDDEN,
+            "Only the owner's token may do this. Pair with the owner's code.",
+        ));
+    }
+    Ok(next.run(request).await)
+}
+
 fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())

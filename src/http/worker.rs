@@ -12,6 +12,7 @@ use axum::{Extension, Json, Router};
 use tokio_util::io::ReaderStream;
 
 use super::App;
+use super::guard::require_owner;
 use super::refusal::Refusal;
 use crate::client::worker::{Occasion, Offer, Status};
 use crate::doctor::{self, Check};
@@ -25,18 +26,19 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/worker/start", post(start))
         .route("/worker/offer", post(offer))
         .route("/worker/binary", get(binary))
+        .route_layer(from_fn(refuse_console))
         .route("/doctor", post(examine))
         .route_layer(from_fn(require_owner))
 }
 
 /// The console's token expires, so it must not be traded for a worker's secret, which does not.
-async fn require_owner(
+async fn refuse_console(
     Extension(caller): Extension<Arc<Caller>>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    if !caller.is_owner || (caller.is_console && request.uri().path() != "/doctor") {
-        return Err(Refusal::new(StatusCode::FORBIDDEN, "Only the owner's token may do this."));
+    if caller.is_console {
+        return Err(Refusal::new(StatusCode::FORBIDDEN, "Only the owner's lasting token may do this."));
     }
     Ok(next.run(request).await)
 }

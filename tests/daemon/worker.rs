@@ -10,7 +10,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use simulated_phone::{Answer, Consent, End, Launcher, Uid};
 
-use crate::support::{BINARY, Daemon, Reply, Rig, assert_has, eventually};
+use crate::support::{BINARY, Daemon, Reply, Rig, assert_has, eventually, is_alive};
 
 /// A phone on which Termux's user has one working launcher.
 pub fn rig_with(launcher: Launcher) -> Rig {
@@ -80,11 +80,6 @@ fn signal(process: u32, signal: Signal) {
     kill_process(Pid::from_raw(process as i32).unwrap(), signal).unwrap();
 }
 
-/// False for a zombie too, since in a container nobody may reap an orphan.
-fn is_running(process: u32) -> bool {
-    fs::read_link(format!("/proc/{process}/exe")).is_ok()
-}
-
 fn kill_worker(rig: &Rig) {
     let (worker, port) = (the_worker(rig), port(rig));
     signal(worker, Signal::KILL);
@@ -101,7 +96,7 @@ fn hang_with_grandchild(daemon: &Daemon) -> (TcpStream, u32) {
     let head = format!("Host: localhost\r\nAuthorization: {}\r\nContent-Type: application/json", daemon.bearer());
     write!(client, "POST /mcp HTTP/1.1\r\n{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
     let grandchild = || fs::read_to_string(&note).ok()?.trim().parse().ok();
-    eventually("the command runs", || grandchild().is_some_and(is_running));
+    eventually("the command runs", || grandchild().is_some_and(is_alive));
     (client, grandchild().unwrap())
 }
 
@@ -130,7 +125,7 @@ fn it_outlives_the_daemon_and_ends_with_its_folder() {
     assert_acts_as_shell(&daemon);
     assert_eq!((the_worker(&rig), launches(&rig, "rish")), (worker, 1));
     drop((daemon, rig));
-    eventually("the worker ends", || !is_running(worker));
+    eventually("the worker ends", || !is_alive(worker));
 }
 
 #[test]
@@ -147,7 +142,7 @@ fn an_upgrade_replaces_it_with_no_launcher() {
     let daemon = Daemon::start(rig.clone(), command.args(["--port", "0"]).env_clear().envs(rig.phone.env(Uid::App)));
     assert_has(&daemon.process.line_with("Rights:"), "rish started");
     assert_acts_as_shell(&daemon);
-    eventually("the old worker ends", || !is_running(old));
+    eventually("the old worker ends", || !is_alive(old));
     assert!(fs::read(format!("/proc/{}/exe", the_worker(&rig))).unwrap().ends_with(b"newer"));
     eventually("one folder is left", || fs::read_dir(rig.phone.local_tmp()).unwrap().count() == 1);
 }
@@ -214,7 +209,7 @@ fn nothing_outlives_a_killed_daemon_or_worker() {
         } else {
             daemon.stop(Signal::KILL);
         }
-        eventually("the command's own child ends", || !is_running(grandchild));
+        eventually("the command's own child ends", || !is_alive(grandchild));
     }
 }
 
@@ -231,10 +226,7 @@ fn many_calls_share_one_launch_and_five_children() {
         rig.phone.set_launcher(Launcher::Rish, Consent::Granted);
         eventually("the slots fill", || launches(&rig, "dumpsys") >= 5);
         daemon.ok("get_properties", json!({ "prefix": "ro.build" }));
-        assert_eq!(
-            rig.phone.commands().iter().filter(|one| one.argv[0] == "dumpsys" && is_running(one.pid)).count(),
-            5
-        );
+        assert_eq!(rig.phone.commands().iter().filter(|one| one.argv[0] == "dumpsys" && is_alive(one.pid)).count(), 5);
         rig.phone.release("dumpsys battery");
     });
     assert_eq!(launches(&rig, "rish"), 1);

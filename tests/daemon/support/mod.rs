@@ -42,6 +42,10 @@ pub fn assert_lacks(text: &str, part: &str) {
     assert!(!text.contains(part), "{part:?} is in:\n{text}");
 }
 
+/// False for a zombie too, since in a container nobody may reap an orphan.
 pub fn is_alive(pid: u32) -> bool {
+    if cfg!(target_os = "linux") {
+        return std::fs::read_link(format!("/proc/{pid}/exe")).is_ok();
+    }
     rustix::process::Pid::from_raw(pid as i32).is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok())
 }
