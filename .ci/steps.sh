@@ -1,7 +1,7 @@
 # The steps of .ci/run: each is a function named step_NAME.
 # shellcheck shell=bash disable=SC2034,SC2154
 
-host_steps=(lint dependencies test interop users adb console outlines tokens)
+host_steps=(lint dependencies test interop users adb console outlines tokens stress)
 cross_steps=(android install qemu windows macos)
 
 debian_packages=(
@@ -85,6 +85,10 @@ step_tokens() {
   "$cache/tokens/bin/python" benches/tokens.py "${binaries[@]}" --tools-only
 }
 
+step_stress() {
+  tests/stress/run --quick "${binaries[@]}"
+}
+
 step_bridge() {
   scripts/test-bridge
 }
@@ -103,7 +107,7 @@ unoptimised() {
 
 step_android() {
   local options
-  mapfile -t options < <(unoptimised fast_image_resize fdeflate jpeg-encoder png ring)
+  mapfile -t options < <(unoptimised fast_image_resize fdeflate libjpeg-turbo-rs png ring)
   CARGO_TARGET_DIR=$cross_dir scripts/build-android --debug -- --quiet "${options[@]}"
 }
 

@@ -14,8 +14,8 @@ jobs:
     timeout-minutes: 40
     container:
       image: rust:1.93-bookworm
-      # The tests make network and pid namespaces, to confine adbd.
-      options: --init --cap-add SYS_ADMIN --cap-add NET_ADMIN --security-opt apparmor=unconfined
+      # The tests make network and pid namespaces, to confine adbd, and the stress run looks into its own daemon.
+      options: --init --cap-add SYS_ADMIN --cap-add NET_ADMIN --cap-add SYS_PTRACE --security-opt apparmor=unconfined
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
