@@ -40,10 +40,8 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
 /// Away from a phone, and with none named, what a daemon with these options would list.
 async fn listing(target: Target, setting: &Setting) -> Result<Value> {
     #[cfg(unix)]
-    if let (options, home) = setting.load()?
-        && !target.is_named()
-        && !super::daemon::is_here(&home).await
-    {
+    if !target.is_named() && !super::daemon::is_here(&crate::state::Home::locate()?).await {
+        let (options, home) = setting.load()?;
         let gate = crate::mcp::Gate::new(crate::tools::Phone::new(options, home))?;
         return Ok(json!(gate.listing(&Default::default())));
     }

@@ -33,7 +33,7 @@ fn a_resource_holds_what_its_tool_answers() {
         text("android://crashes/com.android.settings"),
         daemon.ok("get_crashes", json!({ "app_package": "com.android.settings" }))
     );
-    assert_has(&text("android://logs/com.android.settings"), "cursor");
+    assert_has(&text("android://logs/com.android.settings"), "com.android.settings: no lines at level D");
     assert_has(&text("android://files"), "my notes");
     assert_has(&text("android://files/my%20notes/%E4%B8%80.txt"), "milk");
     assert_has(&read(&daemon, "android://screenshot").to_string(), "\"mimeType\":\"image/jpeg\"");
