@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times search_files beside ripgrep on a generated tree, and /transfer on a large file."""
 
 import http.client

@@ -3,6 +3,7 @@
 mod call;
 mod connect;
 mod tools;
+mod words;
 
 #[cfg(unix)]
 mod daemon;
@@ -34,9 +35,7 @@ use crate::state::{Home, Options};
 /// Gives AI agents an Android phone over MCP. With no command, it serves.
 #[derive(Parser)]
 #[command(name = "android-mcpd", version, args_override_self = true)]
-#[command(
-    after_help = "Options stand before a command. Each can also be set as ANDROID_MCPD_NAME, or in the config file."
-)]
+#[command(after_help = "Each option can also be set as ANDROID_MCPD_NAME, or in the config file.")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -102,7 +101,7 @@ impl Setting {
 }
 
 pub fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
+    let matches = words::parse(Cli::command);
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     let outcome = tokio::runtime::Builder::new_current_thread().enable_all().build().because("Cannot start").and_then(
         |runtime| {

@@ -16,10 +16,10 @@ pub struct Args {
     scope: Scope,
 }
 
-pub fn run(Args { name, scope }: Args, _: &Setting) -> Result<ExitCode> {
+pub fn run(Args { name, scope }: Args, setting: &Setting) -> Result<ExitCode> {
     let home = Home::locate()?;
     let grant = match name {
-        Some(name) => scope.grant(&name)?,
+        Some(name) => scope.grant(&name, setting)?,
         None if scope.is_given() => bail!("A limited token needs a name: android-mcpd pair NAME TOOLSETS"),
         None => Grant::owner(),
     };

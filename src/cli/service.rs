@@ -30,7 +30,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Start the daemon now, after a crash and at boot, with the options that stand before `service`
+    /// Start the daemon now, after a crash and at boot, with the serving options given here
     Install {
         /// Keep the processor and Wi-Fi awake, so that the daemon answers with the screen off. It costs battery
         #[arg(long)]

@@ -2,8 +2,10 @@
 
 use std::process::ExitCode;
 
+use clap::parser::ValueSource;
+
 use super::{Setting, say};
-use crate::error::Result;
+use crate::error::{Result, bail};
 use crate::mcp::Catalogue;
 use crate::state::Home;
 use crate::state::tokens::{Grant, Tokens};
@@ -47,7 +49,13 @@ impl Scope {
         !self.names.is_empty() || !self.toolsets.is_empty()
     }
 
-    pub fn grant(self, name: &str) -> Result<Grant> {
+    pub fn grant(self, name: &str, setting: &Setting) -> Result<Grant> {
+        // Ignored, they would leave the owner believing that the token is narrower than it is.
+        let is_given = |option: &&str| setting.0.value_source(option) == Some(ValueSource::CommandLine);
+        if let Some(option) = ["enable", "disable", "confirm", "read_only", "dry_run"].into_iter().find(is_given) {
+            let flag = option.replace('_', "-");
+            bail!("--{flag} is for the daemon. Limit a token by naming its toolsets or tools: NAME device,screen");
+        }
         if !self.is_given() {
             let defaults = TOOLSETS.iter().filter(|toolset| toolset.on_by_default);
             return Grant::limited(name, defaults.map(|toolset| toolset.name.to_owned()).collect());
@@ -58,11 +66,11 @@ impl Scope {
     }
 }
 
-pub fn run(args: Args, _: &Setting) -> Result<ExitCode> {
+pub fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     let tokens = Tokens::open(&Home::locate()?)?;
     match args.action {
         Action::Show => say(tokens.owner_token()?),
-        Action::Add { name, scope } => say(tokens.issue(scope.grant(&name)?)?),
+        Action::Add { name, scope } => say(tokens.issue(scope.grant(&name, setting)?)?),
         Action::List => tokens.list()?.iter().for_each(|grant| say(describe(grant))),
         Action::Revoke { name } => {
             tokens.revoke(&name)?;

@@ -35,6 +35,19 @@ fn restrictions_add_up_and_no_source_lifts_anothers() {
 }
 
 #[test]
+fn an_option_may_follow_the_command_and_still_adds_up() {
+    let rig = Rig::shell();
+    let listing =
+        rig.run(&["--disable", "logs", "tools", "--enable=files", "--disable", "apps", "--json", "--read-only"]).ok();
+    assert_has(&listing, "\"read_file\"");
+    for gone in ["get_crashes", "list_apps", "tap_screen"] {
+        assert_lacks(&listing, &format!("\"name\":\"{gone}\""));
+    }
+    assert_has(&rig.run(&["tools", "--enable"]).err(), "--enable");
+    assert_has(&rig.run(&["tools", "--nothing"]).err(), "--nothing");
+}
+
+#[test]
 fn a_file_as_people_write_it_reads_the_same() {
     for text in [
         "\u{feff}disable = [\"get_dumpsys\"]\r\nread_only = true\r\n",

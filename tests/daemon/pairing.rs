@@ -82,6 +82,7 @@ fn bad_names_are_refused() {
         (&["add", "Owner"][..], "owner's own"),
         (&["add", "a\nb"], "cannot name a token"),
         (&["add", "guest", "scren"], "Did you mean screen?"),
+        (&["add", "guest", "--read-only"], "--read-only is for the daemon"),
         (&["revoke", "nobody"], "No token is named"),
     ] {
         assert_has(&rig.run(&[&["token"], arguments].concat()).err(), cause);
