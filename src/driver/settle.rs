@@ -90,7 +90,9 @@ impl Stage {
     async fn crash(&self, after: &Look) -> Option<String> {
         let package = self.before.status.foreground.as_ref().filter(|_| self.expects_app)?;
         let has_error_dialog = after.screen.controls().any(|control| control.id.starts_with("aerr_"));
-        if after.status.foreground.as_ref() == Some(package) && !has_error_dialog {
+        // Android may restart a crashed app at the activity beneath, with no dialog.
+        let same_windows = self.before.mark.zip(after.mark).is_some_and(|(before, after)| before.same_windows(after));
+        if same_windows && after.status.foreground.as_ref() == Some(package) && !has_error_dialog {
             return None;
         }
         let cause = crashes::since(&self.visit.driver.exec, package, self.began).await.ok()??;

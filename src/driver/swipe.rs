@@ -88,18 +88,31 @@ impl Visit {
             Some(target) => Some(self.find(look, target, Want::List)?),
             None => main_list(look, direction),
         };
+        // Many apps delete the row that is swiped aside, and the list's middle row is not the one that was named.
+        if direction.kind() == Kind::SidewaysList && list.is_some_and(|list| list.kind == Kind::List) {
+            bail!(
+                "That list scrolls up and down, so nothing was done. To swipe one row aside, give its ref with x2 and y2."
+            );
+        }
+        let is_list = list.is_some_and(|list| list.kind == direction.kind());
         let area = area(look, list)?;
         let [from, to] = direction.stroke(area);
         if from.x.abs_diff(to.x).max(from.y.abs_diff(to.y)) < SHORTEST_STROKE {
             bail!("There is no room to scroll there, so nothing was done. Close what covers it, or name another list.");
         }
         self.check_touch(look, &[from, to])?;
+        if !is_list && would_press(look, from, to) {
+            let way = direction.word();
+            bail!(
+                "Nothing there scrolls {way}, and the swipe would press a control, so nothing was done. To swipe anyway, give points."
+            );
+        }
         if until.is_some() && !look.is_readable() {
             bail!("This screen's text cannot be read, so nothing was done. Scroll without until, and use screenshots.");
         }
         let goal = until.as_deref().map(|text| format!(" until {} shows", quoted(shorten(text, 100))));
         let summary = format!("scroll {}{}", direction.word(), goal.unwrap_or_default());
-        let scroller = Scroller { direction, area, is_list: list.is_some_and(|list| list.kind == direction.kind()) };
+        let scroller = Scroller { direction, area, is_list };
         Ok(stage.plan(summary, async move |stage| match until {
             Some(text) => scroller.until(&stage, &text).await,
             None => scroller.once(&stage).await,
@@ -120,6 +133,13 @@ fn area(look: &Look, list: Option<&Element>) -> Result<Rect> {
         return Ok(Rect { bottom: keyboard.map_or(area.bottom, |keys| keys.bounds.top.min(area.bottom)), ..area });
     };
     Ok(look.screen.open_area(list).filter(|_| !list.covered).unwrap_or_default())
+}
+
+/// Android takes a stroke that stays inside one button or row for a press on it.
+fn would_press(look: &Look, from: Point, to: Point) -> bool {
+    let height = look.screen.size().map_or(0, |(_, height)| height as i32);
+    let is_row_sized = |control: &Element| !control.kind.is_list() && control.bounds.height() < height / 3;
+    look.screen.control_at(from).is_some_and(|control| is_row_sized(control) && control.bounds.contains(to))
 }
 
 fn main_list(look: &Look, direction: Direction) -> Option<&Element> {

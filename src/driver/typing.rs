@@ -35,7 +35,7 @@ impl Visit {
         let look = &stage.before;
         look.check_unlocked()?;
         let element = self.field_for(look, &typing)?;
-        let tap = element.filter(|field| !field.focused).map(|field| self.aim(look, field)).transpose()?;
+        let tap = element.filter(|field| !takes_keys(look, field)).map(|field| self.aim(look, field)).transpose()?;
         match tap {
             Some(point) => self.check_touch(look, &[point])?,
             None => self.check_keys(look)?,
@@ -60,7 +60,7 @@ impl Visit {
             let has_keyboard = screen.windows().iter().any(|window| window.kind == WindowKind::Keyboard);
             let has_fields = screen.controls().any(|control| control.kind == Kind::Field);
             let draws_its_own = !has_fields && screen.tree().nodes().iter().any(|node| node.focused && !node.clickable);
-            let field = screen.focused_field().filter(|field| screen.windows()[field.window].active || !field.covered);
+            let field = screen.focused_field().filter(|field| takes_keys(look, field));
             if field.is_none() && look.is_readable() && !has_keyboard && !draws_its_own {
                 return Err(self.refusal(look, "No field has the focus, so nothing was typed. Pass a field's ref."));
             }
@@ -73,6 +73,12 @@ impl Visit {
         }
         Ok(Some(element))
     }
+}
+
+/// Each window keeps a focus of its own, but keys go only to the window in use.
+fn takes_keys(look: &Look, field: &Element) -> bool {
+    let windows = look.screen.windows();
+    field.focused && (windows[field.window].active || !windows.iter().any(|window| window.active))
 }
 
 impl Typing {
@@ -96,7 +102,7 @@ impl Typing {
         if let (Some(Point { x, y }), Some(wanted)) = (tap, &field) {
             visit.driver.touch(Gesture::Tap((x, y))).await?;
             let look = &*focused.insert(visit.settled(&stage.before).await);
-            field = wanted.again(look).filter(|field| field.focused).map(|element| Field::of(look, element));
+            field = wanted.again(look).filter(|field| takes_keys(look, field)).map(|element| Field::of(look, element));
             if field.is_none() {
                 let said = "Tapped the field, but it was not seen to take the focus, so nothing was typed.";
                 return Ok(stage.report(look, said.into()).await.failing());

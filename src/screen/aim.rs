@@ -28,7 +28,12 @@ impl Screen {
         }
         // The order of drawing is often a guess, so keep off every neighbour where there is room to.
         doubtful.extend(&above);
-        let mut point = free_point(target.bounds, &doubtful).or_else(|| free_point(target.bounds, &above));
+        let clear = free_point(target.bounds, &doubtful);
+        // A ListView takes the tap itself, and then opens the row under it.
+        if clear.is_none() && element.kind.is_list() && target.holds_rows {
+            bail!("{} has no spot of its own. Tap a control inside it.", self.line(element));
+        }
+        let mut point = clear.or_else(|| free_point(target.bounds, &above));
         if target.filled && element.kind == Kind::Field {
             point = point.or_else(|| free_point(target.bounds, &self.windows_above(element)));
         }

@@ -95,6 +95,10 @@ async fn install_app(call: Call, InstallArguments { path, allow_downgrade }: Ins
 
 async fn uninstall_app(call: Call, OneApp { app }: OneApp) -> Result<Plan> {
     let app = changeable(&call, &app).await?;
+    // With `--user`, pm would remove it, and no tool could bring it back.
+    if pm::details(call.exec(), &app.package.name).await?.has_flag("SYSTEM") {
+        bail!("{} is part of the system, so it was left. The owner can disable it in Settings.", app.title());
+    }
     Ok(Plan::new(format!("uninstall {} and delete its data", app.title()), async move {
         pm::uninstall(call.exec(), &app.package.name).await?;
         Ok(Reply::text(format!("Uninstalled {}.", app.title())))

@@ -1,5 +1,6 @@
 //! Taps and keys, through the bridge and through the stock commands.
 
+mod stray;
 mod swipes;
 
 use serde_json::json;

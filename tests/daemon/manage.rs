@@ -92,7 +92,8 @@ fn a_refused_install_says_why_and_what_to_do() {
     assert_has(&daemon.err("install_app", older.clone()), "signed with another key");
     daemon.phone.answer("pm install", Answer::only(End::Killed));
     assert_has(&daemon.err("install_app", older), "Outcome unknown");
-    assert_has(&daemon.err("uninstall_app", json!({ "app": "Settings" })), "DELETE_FAILED");
+    assert_has(&daemon.err("uninstall_app", json!({ "app": "Settings" })), "part of the system");
+    assert!(daemon.phone.packages().get().contains_key("com.android.settings"));
 }
 
 #[test]

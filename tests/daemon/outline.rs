@@ -4,4 +4,4 @@ mod aiming;
 mod lines;
 mod parsing;
 mod refs;
-mod views;
+pub mod views;

@@ -14,6 +14,9 @@ use crate::error::{Error, Result, bail};
 use crate::termux;
 use crate::termux::clipboard::Written;
 
+/// A text view cuts what it reports at 100,000 UTF-16 units, or one before, between the halves of a pair.
+const REPORTED_UNITS: usize = 99_999;
+
 /// The longest text that is deleted a key at a time.
 const MOST_DELETED: usize = 1000;
 /// After this long, the window in focus is checked again before more keys go to it.
@@ -72,11 +75,13 @@ impl Entry<'_> {
         Ok(Entered { after, pasted })
     }
 
-    /// What to set the field to, if the bridge can. It cannot add to a password, which it cannot read.
+    /// What to set the field to, if the bridge can. It cannot add to what it cannot read: a password, or a text so
+    /// long that Android reports only its start.
     fn whole_value(&self) -> Option<(&Field, String)> {
         let field = self.field.filter(|field| !field.handle.is_empty())?;
         let kept = if self.typing.replace { "" } else { &field.value };
-        let is_known = self.typing.replace || !field.password || field.length == 0;
+        let is_whole = field.value.encode_utf16().count() < REPORTED_UNITS;
+        let is_known = self.typing.replace || (is_whole && (!field.password || field.length == 0));
         (is_known && (self.typing.replace || !self.typing.text.is_empty()))
             .then(|| (field, [kept, &self.typing.text].concat()))
     }

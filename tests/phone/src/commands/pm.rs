@@ -28,7 +28,7 @@ pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
         }
         ["install", options @ ..] => return install(call, options),
         ["uninstall", .., name] => match packages.get(*name) {
-            Some(package) if !package.system => {
+            Some(package) if !package.system || args.contains(&"--user") => {
                 phone.change(|state| state.stop(name));
                 phone.packages().change(|packages| packages.remove(*name));
                 println!("Success");
