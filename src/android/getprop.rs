@@ -7,7 +7,7 @@ use crate::exec::{Command, Exec};
 
 const MASK: &str = "(masked)";
 /// Parts of a name, anywhere in it, that mark a value as telling this phone from all others.
-const IDENTIFYING_PARTS: [&str; 21] = [
+const IDENTIFYING_PARTS: [&str; 23] = [
     "serial",
     "imei",
     "meid",
@@ -22,6 +22,8 @@ const IDENTIFYING_PARTS: [&str; 21] = [
     "chipid",
     "cpuid",
     "fuseid",
+    "soc.id",
+    "kg.ap",
     "barcode",
     "macaddr",
     "bdaddr",
@@ -31,7 +33,7 @@ const IDENTIFYING_PARTS: [&str; 21] = [
     "device_name",
 ];
 /// The same, too short to match inside a word.
-const IDENTIFYING_WORDS: [&str; 7] = ["sn", "psn", "fsn", "did", "uid", "mac", "eid"];
+const IDENTIFYING_WORDS: [&str; 8] = ["sn", "sno", "psn", "fsn", "did", "uid", "mac", "eid"];
 
 /// The system's properties, with identifiers masked.
 #[derive(Debug, Default)]

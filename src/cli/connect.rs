@@ -31,6 +31,11 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
+    let relayed: &[&str] = if args.stdio { &["disable", "confirm", "read_only", "dry_run"] } else { &[] };
+    setting.refuse_options(
+        relayed,
+        "Give it to the daemon; a pushed one's options go after --, and --port after connect.",
+    )?;
     let (options, home) = setting.load()?;
     if args.stdio {
         if let Some(code) = &args.code {

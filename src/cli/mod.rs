@@ -23,13 +23,14 @@ mod worker;
 use std::io::Write;
 use std::process::ExitCode;
 
+use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 
 use crate::client::Link;
 use crate::client::laptop::{self, Choices, Target};
-use crate::error::{Because, Result};
+use crate::error::{Because, Result, bail};
 use crate::state::{Home, Options};
 
 /// Gives AI agents an Android phone over MCP. With no command, it serves.
@@ -89,6 +90,17 @@ impl Setting {
         Ok((options, home))
     }
 
+    /// A serving option that the command would ignore is an error, since it may be a restriction.
+    fn refuse_options(&self, used: &[&str], advice: &str) -> Result<()> {
+        let options = Options::command();
+        let names = options.get_arguments().map(|option| option.get_id().as_str());
+        let mut ignored = names.filter(|name| !["config", "log_level"].contains(name) && !used.contains(name));
+        match ignored.find(|name| self.0.value_source(name) == Some(ValueSource::CommandLine)) {
+            Some(name) => bail!("--{} has no effect on this command. {advice}", name.replace('_', "-")),
+            None => Ok(()),
+        }
+    }
+
     /// A link to the daemon: this phone's, or from a laptop the target's.
     async fn link(&self, target: Target) -> Result<Link> {
         let (options, home) = self.load()?;
@@ -120,14 +132,14 @@ pub fn main() -> ExitCode {
 async fn run(command: Option<Command>, setting: &Setting) -> Result<ExitCode> {
     match command {
         Some(Command::Connect(args)) => connect::run(args, setting).await,
-        Some(Command::Call(args)) => call::run(args, setting).await,
-        Some(Command::Tools(args)) => tools::run(args, setting).await,
+        Some(Command::Call(args)) => hosting(call::run(args, setting)).await,
+        Some(Command::Tools(args)) => hosting(tools::run(args, setting)).await,
         #[cfg(unix)]
-        Some(Command::Doctor(args)) => doctor::run(args, setting).await,
+        Some(Command::Doctor(args)) => hosting(doctor::run(args, setting)).await,
         #[cfg(unix)]
         Some(Command::Pair(args)) => pair::run(args, setting),
         #[cfg(unix)]
-        Some(Command::Token(args)) => token::run(args, setting),
+        Some(Command::Token(args)) => token::run(args, setting).await,
         #[cfg(unix)]
         Some(Command::Service(args)) => service::run(args, setting).await,
         #[cfg(unix)]
@@ -145,6 +157,14 @@ async fn run(command: Option<Command>, setting: &Setting) -> Result<ExitCode> {
         #[cfg(not(unix))]
         None => Err(crate::error::Error::new(NOT_ANDROID)),
     }
+}
+
+/// Runs a command that becomes the daemon if none is running.
+async fn hosting<T>(command: impl Future<Output = T>) -> T {
+    let outcome = command.await;
+    #[cfg(unix)]
+    daemon::finish_hosted_calls().await;
+    outcome
 }
 
 const NOT_ANDROID: &str = "This is not Android, so there is no phone to serve. Run android-mcpd in Termux on the phone \

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use super::token::Scope;
+use super::token::{HOW_TO_LIMIT, Scope};
 use super::{Setting, say};
 use crate::error::{Result, bail};
 use crate::state::tokens::{Grant, Tokens};
@@ -17,9 +17,10 @@ pub struct Args {
 }
 
 pub fn run(Args { name, scope }: Args, setting: &Setting) -> Result<ExitCode> {
+    setting.refuse_options(&[], HOW_TO_LIMIT)?;
     let home = Home::locate()?;
     let grant = match name {
-        Some(name) => scope.grant(&name, setting)?,
+        Some(name) => scope.grant(&name)?,
         None if scope.is_given() => bail!("A limited token needs a name: android-mcpd pair NAME TOOLSETS"),
         None => Grant::owner(),
     };

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::{NOT_ANDROID, Setting, daemon, say};
+use super::{NOT_ANDROID, Setting, daemon, hosting, say};
 use crate::client::relay_stdio;
 use crate::error::{Because, Error, Result, bail};
 use crate::http::{self, tls};
@@ -37,7 +37,7 @@ async fn serve_stdio(options: Options, home: Home) -> Result<()> {
     if !is_here {
         bail!("{NOT_ANDROID}");
     }
-    relay_stdio(link).await;
+    hosting(relay_stdio(link)).await;
     Ok(())
 }
 

@@ -2,14 +2,16 @@
 
 use std::process::ExitCode;
 
-use clap::parser::ValueSource;
-
 use super::{Setting, say};
+use crate::client::local;
 use crate::error::{Result, bail};
 use crate::mcp::Catalogue;
-use crate::state::Home;
-use crate::state::tokens::{Grant, Tokens};
+use crate::state::secrets::{TOKEN_VARIABLE, token_from_environment};
+use crate::state::tokens::{Grant, OWNER, Tokens};
+use crate::state::{Home, lock};
 use crate::tools::TOOLSETS;
+
+pub const HOW_TO_LIMIT: &str = "Limit a token by naming its toolsets or tools: NAME device,screen";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,13 +51,7 @@ impl Scope {
         !self.names.is_empty() || !self.toolsets.is_empty()
     }
 
-    pub fn grant(self, name: &str, setting: &Setting) -> Result<Grant> {
-        // Ignored, they would leave the owner believing that the token is narrower than it is.
-        let is_given = |option: &&str| setting.0.value_source(option) == Some(ValueSource::CommandLine);
-        if let Some(option) = ["enable", "disable", "confirm", "read_only", "dry_run"].into_iter().find(is_given) {
-            let flag = option.replace('_', "-");
-            bail!("--{flag} is for the daemon. Limit a token by naming its toolsets or tools: NAME device,screen");
-        }
+    pub fn grant(self, name: &str) -> Result<Grant> {
         if !self.is_given() {
             let defaults = TOOLSETS.iter().filter(|toolset| toolset.on_by_default);
             return Grant::limited(name, defaults.map(|toolset| toolset.name.to_owned()).collect());
@@ -66,11 +62,20 @@ impl Scope {
     }
 }
 
-pub fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
-    let tokens = Tokens::open(&Home::locate()?)?;
+pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
+    setting.refuse_options(&[], HOW_TO_LIMIT)?;
+    let home = Home::locate()?;
+    let tokens = Tokens::open(&home)?;
+    let is_about_owner = match &args.action {
+        Action::Revoke { name } => name.trim().eq_ignore_ascii_case(OWNER),
+        action => matches!(action, Action::Show),
+    };
+    if is_about_owner && token_from_environment()?.is_none() && daemon_has_given_token(&home).await {
+        bail!("The running daemon takes the owner's token from {TOKEN_VARIABLE}. Read or change it there.");
+    }
     match args.action {
         Action::Show => say(tokens.owner_token()?),
-        Action::Add { name, scope } => say(tokens.issue(scope.grant(&name, setting)?)?),
+        Action::Add { name, scope } => say(tokens.issue(scope.grant(&name)?)?),
         Action::List => tokens.list()?.iter().for_each(|grant| say(describe(grant))),
         Action::Revoke { name } => {
             tokens.revoke(&name)?;
@@ -78,6 +83,10 @@ pub fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+async fn daemon_has_given_token(home: &Home) -> bool {
+    lock::holder(home).is_some_and(|daemon| daemon.has_given_token) && local::connect(home).await.is_some()
 }
 
 fn describe(Grant { name, only, expires }: &Grant) -> String {

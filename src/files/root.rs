@@ -116,7 +116,8 @@ impl Root {
         if written.len() > PATH_LIMIT {
             bail!("A path may be {PATH_LIMIT} bytes at most.");
         }
-        let path = with_home(written.trim());
+        let is_exact = self.dir.symlink_metadata(written).is_ok();
+        let path = with_home(if is_exact { written } else { written.trim() });
         if path.is_relative() || path == Path::new("/") {
             return Ok(path
                 .components()
@@ -130,6 +131,10 @@ impl Root {
     fn follow(&self, written: &str, relative: &Path) -> Result<PathBuf> {
         for start in relative.ancestors() {
             let rest = relative.strip_prefix(start).unwrap_or(relative);
+            // On Android cap-std opens what it resolves, and a named pipe would wait for a writer.
+            if self.dir.metadata(Path::new(".").join(start)).is_ok_and(|kind| !kind.is_file() && !kind.is_dir()) {
+                return Err(explain(written, &not_regular()));
+            }
             match self.dir.canonicalize(Path::new(".").join(start)) {
                 Err(error) if error.kind() == ErrorKind::NotFound && start.file_name().is_some() => {}
                 // cap-std's own refusal, not the system's.
@@ -166,8 +171,12 @@ pub(super) fn open_regular(parent: &Dir, name: &OsStr) -> io::Result<File> {
     match file.metadata()? {
         kind if kind.is_file() => Ok(file),
         kind if kind.is_dir() => Err(ErrorKind::IsADirectory.into()),
-        _ => Err(io::Error::other("it is not a regular file")),
+        _ => Err(not_regular()),
     }
+}
+
+fn not_regular() -> io::Error {
+    io::Error::other("it is not a regular file")
 }
 
 pub(super) fn explain(written: &str, error: &io::Error) -> Error {

@@ -48,8 +48,8 @@ fn forbidden(error: Error) -> Refusal {
     Refusal::new(StatusCode::FORBIDDEN, error)
 }
 
-async fn authorize(app: &App, caller: Arc<Caller>, tool: &str, summary: &str) -> Result<(), Refusal> {
-    let call = app.gate.begin(caller, Default::default(), Arc::new(|_, _| {}));
+async fn authorize(app: &App, caller: &Arc<Caller>, tool: &str, summary: &str) -> Result<(), Refusal> {
+    let call = app.gate.begin(caller.clone(), Default::default(), Arc::new(|_, _| {}));
     call.steps.authorize(&call, tool, summary).await.map_err(forbidden)
 }
 
@@ -59,9 +59,13 @@ async fn download(
     Query(Place { path, .. }): Query<Place>,
 ) -> Result<impl IntoResponse, Refusal> {
     let path = path.ok_or_else(|| bad_request(Error::new("Name the file: /transfer?path=PATH")))?;
-    authorize(&app, caller, "read_file", &format!("download {}", quoted(&path))).await?;
-    let file =
-        app.gate.phone.files_root()?.open_file(&path).map_err(|error| Refusal::new(StatusCode::NOT_FOUND, error))?;
+    authorize(&app, &caller, "read_file", &format!("download {}", quoted(&path))).await?;
+    let file = app
+        .gate
+        .phone
+        .files_root(&caller)?
+        .open_file(&path)
+        .map_err(|error| Refusal::new(StatusCode::NOT_FOUND, error))?;
     let length = file.metadata().because("Cannot read the file")?.len();
     let headers = [
         (CONTENT_TYPE, "application/octet-stream".into()),
@@ -88,8 +92,8 @@ async fn upload(
     };
     let summary =
         format!("upload a file to {}{}", quoted(&path), if replace { ", replacing any that is there" } else { "" });
-    authorize(&app, caller, "write_file", &summary).await?;
-    let (draft, bytes) = receive(body, phone.files_root()?.draft(&path, replace).map_err(bad_request)?).await?;
+    authorize(&app, &caller, "write_file", &summary).await?;
+    let (draft, bytes) = receive(body, phone.files_root(&caller)?.draft(&path, replace).map_err(bad_request)?).await?;
     tokio::task::spawn_blocking(|| draft.commit()).await.because("The upload broke off")?.map_err(bad_request)?;
     Ok(Json(json!({ "path": path, "bytes": bytes })))
 }

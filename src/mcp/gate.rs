@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use tokio::sync::{RwLock, RwLockWriteGuard};
 use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 use super::catalogue::{Catalogue, Entry};
 use super::{Policy, coerce, confirm, limits};
@@ -20,7 +21,7 @@ use crate::state::pause;
 use crate::tools::{Call, Caller, Content, Effect, Phone, Plan, Planning, Progress, Reply, Steps, Turn};
 
 /// Clients give up at 60 s.
-const CALL_LIMIT: Duration = Duration::from_secs(55);
+pub const CALL_LIMIT: Duration = Duration::from_secs(55);
 /// How long a question waits for running actions to end.
 const QUIET_WAIT: Duration = Duration::from_secs(10);
 
@@ -28,6 +29,8 @@ pub struct Gate {
     pub phone: Arc<Phone>,
     pub catalogue: Catalogue,
     pub policy: Policy,
+    /// The calls under way.
+    pub calls: TaskTracker,
     /// Shared by running actions, and held alone while the owner is asked, so that no agent can answer for them.
     hands: RwLock<()>,
 }
@@ -36,7 +39,13 @@ impl Gate {
     pub fn new(phone: Phone) -> Result<Arc<Self>> {
         let catalogue = Catalogue::default();
         let policy = Policy::new(&phone.options, &catalogue)?;
-        Ok(Arc::new(Self { phone: Arc::new(phone), catalogue, policy, hands: RwLock::default() }))
+        Ok(Arc::new(Self {
+            phone: Arc::new(phone),
+            catalogue,
+            policy,
+            calls: TaskTracker::new(),
+            hands: RwLock::default(),
+        }))
     }
 
     pub fn listing(&self, caller: &Caller) -> Vec<rmcp::model::Tool> {
@@ -63,7 +72,7 @@ impl Gate {
         admitted: Result<Value>,
         plan: impl Fn(Value) -> Result<Planning>,
     ) -> Reply {
-        let began = Instant::now();
+        let (began, _under_way) = (Instant::now(), self.calls.token());
         let mut outcome = Outcome::Refused;
         let attempt = async { self.attempt(call, entry, admitted?, plan, &mut outcome).await };
         let attempt = AssertUnwindSafe(attempt).catch_unwind().await;

@@ -86,7 +86,7 @@ pub async fn cities(client: &Client, options: &Online, name: &str) -> Result<Vec
 fn searches(name: &str) -> Vec<(String, &'static str)> {
     let language = name.chars().rev().find_map(|character| match character {
         '\u{370}'..='\u{3ff}' => Some("el"),
-        'і' | 'ї' | 'є' | 'ґ' => Some("uk"),
+        '\u{400}'..='\u{4ff}' if name.to_lowercase().contains(['і', 'ї', 'є', 'ґ']) => Some("uk"),
         '\u{400}'..='\u{4ff}' => Some("ru"),
         '\u{590}'..='\u{5ff}' => Some("he"),
         '\u{600}'..='\u{6ff}' => Some("ar"),

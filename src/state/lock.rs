@@ -19,6 +19,8 @@ pub struct DaemonLock(File);
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Holder {
     pub pid: u32,
+    /// It takes the owner's token from the environment, not from the file.
+    pub has_given_token: bool,
     /// Of its certificate, with `--tls`.
     pub fingerprint: Option<String>,
     /// `None` when it serves only stdio clients and `call`.

@@ -117,12 +117,14 @@ pub struct Restrictions {
     pub confirm: Vec<String>,
     pub read_only: bool,
     pub dry_run: bool,
+    /// The only files root that it will work in.
+    pub files_root: Option<PathBuf>,
 }
 
 impl Options {
     pub fn restrictions(&self) -> Restrictions {
         let Self { disable, confirm, read_only, dry_run, .. } = self.clone();
-        Restrictions { disable, confirm, read_only, dry_run }
+        Restrictions { disable, confirm, read_only, dry_run, files_root: None }
     }
 }
 

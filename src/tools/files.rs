@@ -10,7 +10,7 @@ use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 pub use uploads::{Uploads, source};
 
-use super::{Call, Content, MEDIA_LIMIT, Phone, Reply, TEXT_LIMIT, Tool, Toolset};
+use super::{Call, Caller, Content, MEDIA_LIMIT, Phone, Reply, TEXT_LIMIT, Tool, Toolset};
 use crate::error::{Because, Result, bail};
 use crate::files::{self, Entry, Excerpt, Filter, Query, Range, Root};
 use crate::screen::frame;
@@ -47,16 +47,25 @@ fn tools() -> Vec<Tool> {
 }
 
 impl Phone {
-    pub fn files_root(&self) -> Result<Root> {
-        Root::open(&self.options, &self.home, &self.exec.paths)
+    pub fn files_root(&self, caller: &Caller) -> Result<Root> {
+        let root = Root::open(&self.options, &self.home, &self.exec.paths)?;
+        if caller.restrictions.files_root.as_ref().is_some_and(|asked| asked != root.path()) {
+            bail!(
+                "The running daemon's files root is {}, so nothing was done. Give that one, or stop the daemon.",
+                root.path().display()
+            );
+        }
+        Ok(root)
     }
 }
 
 impl Call {
     /// Does blocking work in the files root, off the runtime's thread.
     pub async fn in_root<T: Send + 'static>(&self, work: impl FnOnce(Root) -> Result<T> + Send + 'static) -> Result<T> {
-        let phone = self.phone.clone();
-        tokio::task::spawn_blocking(move || work(phone.files_root()?)).await.because("The file work broke off")?
+        let (phone, caller) = (self.phone.clone(), self.caller.clone());
+        tokio::task::spawn_blocking(move || work(phone.files_root(&caller)?))
+            .await
+            .because("The file work broke off")?
     }
 }
 

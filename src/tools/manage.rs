@@ -149,7 +149,7 @@ async fn record_screen(call: Call, RecordArguments { path, seconds }: RecordArgu
         bail!("A video shows every window, so it needs the owner's token and the screen toolset.");
     }
     let seconds = seconds.unwrap_or(DEFAULT_SECONDS);
-    let root = call.phone.files_root()?;
+    let root = call.phone.files_root(&call.caller)?;
     root.check_new(&path, false)?;
     Ok(Plan::new(format!("record the screen for {seconds} s to {}", quoted(&path)), async move {
         let mut video = root.draft(&path, false)?;

@@ -54,6 +54,8 @@ fn identifiers_are_masked_under_any_name() {
         ("ril.IMEI2", "49015420323751"),
         ("persist.radio.x", "490154203237518,490154203237526"),
         ("ro.boot.sn", "ZX1G22BQ"),
+        ("ro.ril.oem.sno", "1A234B567890"),
+        ("ro.boot.hw.soc.id", "0123456789ab"),
         ("wlan.x", "a4:50:46:0b:1c:2d"),
     ];
     daemon.phone.change(|state| state.properties.extend(secrets.map(|(name, value)| (name.into(), value.into()))));

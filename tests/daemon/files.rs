@@ -214,6 +214,16 @@ fn a_delete_is_recursive_only_when_told_to() {
 }
 
 #[test]
+fn no_other_file_than_the_one_named_is_deleted() {
+    let (daemon, root) = serve(&[], &[("a", b""), ("a ", b"")]);
+    daemon.ok("delete_file", json!({ "path": "a " }));
+    let elsewhere = daemon.rig.scratch("elsewhere");
+    let refused = daemon.rig.run(&["call", "delete_file", "path=a", "--files-root", elsewhere.to_str().unwrap()]);
+    assert_has(&refused.err(), "The running daemon's files root is");
+    assert!(root.join("a").exists() && !root.join("a ").exists());
+}
+
+#[test]
 fn a_dry_run_checks_and_changes_nothing() {
     let (daemon, _) = serve(&["--dry-run"], &[("a", b"")]);
     assert_has(&daemon.ok("write_file", json!({ "path": "new/b", "content": "x" })), "nothing was done");

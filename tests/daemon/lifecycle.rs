@@ -88,3 +88,21 @@ fn a_damaged_token_file_is_named_and_left_alone() {
     assert_has(&rig.run(&["--port", "0"]).err(), "tokens.json is damaged");
     assert_eq!(std::fs::read_to_string(rig.state_file("tokens.json")).unwrap(), "{\"version\":");
 }
+
+/// Users keep these files across upgrades, so this test may grow and must not change.
+#[test]
+fn files_of_version_1_open_whole() {
+    const SHA256_OF_ABC: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+    let rig = Rig::shell();
+    rig.write_config("enable = ['files']\ndisable = ['get_dumpsys']");
+    let guest = json!({ "sha256": SHA256_OF_ABC, "name": "guest", "only": ["device"] });
+    let tokens = json!({ "version": 1, "owner": "the-owners-stored-token", "issued": [guest] });
+    std::fs::write(rig.state_file("tokens.json"), tokens.to_string()).unwrap();
+    let record = r#"{"time":"2027-01-02T09:00:00.000Z","who":"guest","tool":"tap_screen","outcome":"dry-run","ms":3}"#;
+    std::fs::write(rig.state_file("audit.jsonl"), format!("{record}\n")).unwrap();
+
+    let daemon = rig.serve(&[]);
+    assert_eq!(daemon.token, "the-owners-stored-token");
+    assert_eq!(daemon.with_token("abc").tool_names(), ["get_device_info", "get_properties"]);
+    assert_has(&daemon.http("GET", "/console/activity", &[("authorization", &daemon.bearer())], b"").body, record);
+}

@@ -76,13 +76,35 @@ fn tokens_are_added_listed_and_revoked_at_once() {
 }
 
 #[test]
+fn a_token_that_the_daemon_was_given_is_not_said_to_be_revoked() {
+    let rig = Rig::shell();
+    let daemon = rig.clone().with_env("ANDROID_MCPD_TOKEN", "a-token-of-my-own-choice").serve(&[]);
+    for words in [&["token", "revoke", "owner"][..], &["token", "show"]] {
+        assert_has(&rig.run(words).err(), "ANDROID_MCPD_TOKEN");
+    }
+    drop(daemon);
+    rig.run(&["token", "revoke", "owner"]).ok();
+}
+
+#[test]
+fn a_restriction_that_would_be_ignored_is_refused() {
+    for words in [
+        &["--read-only", "pair"][..],
+        &["--enable", "screen", "token", "add", "guest"],
+        &["connect", "--push", "x", "--dry-run"],
+    ] {
+        assert_has(&Rig::shell().run(words).err(), "has no effect");
+    }
+}
+
+#[test]
 fn bad_names_are_refused() {
     let rig = Rig::shell();
     for (arguments, cause) in [
         (&["add", "Owner"][..], "owner's own"),
         (&["add", "a\nb"], "cannot name a token"),
         (&["add", "guest", "scren"], "Did you mean screen?"),
-        (&["add", "guest", "--read-only"], "--read-only is for the daemon"),
+        (&["add", "guest", "--read-only"], "--read-only has no effect"),
         (&["revoke", "nobody"], "No token is named"),
     ] {
         assert_has(&rig.run(&[&["token"], arguments].concat()).err(), cause);

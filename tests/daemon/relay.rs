@@ -75,6 +75,20 @@ fn a_relay_takes_over_when_the_daemon_goes() {
 }
 
 #[test]
+fn a_host_that_is_done_lets_the_others_calls_end() {
+    let rig = Rig::shell();
+    let mut host = stdio(&rig, &[]);
+    read_model(&mut host);
+    rig.phone.answer("dumpsys battery", Answer::only(End::Hold));
+    let mut guest = Running::start(&mut rig.command(&["call", "get_dumpsys", "service=battery"]));
+    eventually("dumpsys starts", || rig.phone.commands().iter().any(|command| command.argv[0] == "dumpsys"));
+    host.close_stdin();
+    assert_has(&rig.run(&["call", "get_properties"]).ok(), "ro.product.model=");
+    rig.phone.release("dumpsys battery");
+    assert!(guest.wait().success() && host.wait().success());
+}
+
+#[test]
 fn a_cancelled_read_kills_its_command_and_gets_no_answer() {
     let rig = Rig::shell();
     rig.phone.answer("dumpsys power", Answer::only(End::Hang));

@@ -47,6 +47,8 @@ fn the_weather_of_a_city_in_any_script() {
     service.answer_in_turn("/v1/search", &[("200 OK", nothing.as_bytes())]);
     assert_has(&daemon.err("get_weather", json!({ "city": "Москва" })), "No city is called");
     assert_eq!(Vec::from_iter(service.take_requests().iter().map(|request| &request["name"])), ["Москва", "Moskva"]);
+    daemon.err("get_weather", json!({ "city": "Львів" }));
+    assert_eq!(service.take_requests()[0]["language"], "uk");
 }
 
 #[test]

@@ -41,7 +41,7 @@ impl Uploads {
 /// The file that `path` names: an upload, or one under the files root.
 pub fn source(call: &Call, path: &str) -> Result<File> {
     if !path.trim().starts_with(PREFIX) {
-        return call.phone.files_root()?.open_file(path);
+        return call.phone.files_root(&call.caller)?.open_file(path);
     }
     let uploads = call.phone.kept::<Uploads>();
     let uploads = uploads.lock();
