@@ -127,7 +127,7 @@ async fn get_logcat_output(call: Call, arguments: LogArguments) -> Result<Reply>
     };
     let limit = arguments.max_lines.unwrap_or(DEFAULT_LINES).into();
     let tail = logcat::tail(call.exec(), Query { owner, level, pattern, since, limit }).await?;
-    if let Some(error) = Subject::doubt(subject.as_ref(), tail.matched == 0 && since.is_none()) {
+    if let Some(error) = Subject::doubt(subject.as_ref(), tail.matched == 0) {
         return Err(error);
     }
     Ok(Reply::text(lines::show(subject.as_ref().map_or("All apps", |subject| &subject.name), level, &tail)))

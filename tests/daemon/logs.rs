@@ -161,3 +161,11 @@ fn real_logs_give_their_lines() {
     daemon.phone.add_app("a.b", simulated_phone::Package::new("a.b", 10_086), &[("", "A")]);
     assert_has(&log(&daemon, json!({ "app_package": "a.b", "log_level": "V", "max_lines": 1 })), " of 95 lines");
 }
+
+#[test]
+fn a_mistyped_package_is_an_error_with_or_without_since() {
+    let daemon = Rig::shell().serve(&[]);
+    let error = |since| daemon.err("get_logcat_output", json!({ "app_package": "com.example.nosuch", "since": since }));
+    assert_has(&error("5m"), "com.example.nosuch");
+    assert_eq!(error("5m"), error(""));
+}

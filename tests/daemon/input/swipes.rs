@@ -4,6 +4,7 @@ use serde_json::json;
 use simulated_phone::{Answer, End, Input, Screen};
 
 use super::inputs;
+use crate::outline::views::{app, button, view};
 use crate::screen::{on_both_routes, outline, ref_of, stock, times_run};
 use crate::support::{assert_has, assert_lacks, eventually};
 
@@ -74,4 +75,17 @@ fn pausing_ends_a_long_scroll_at_its_next_step() {
         assert_has(&scroll.join().unwrap(), "paused");
     });
     assert_eq!(inputs(&daemon).len(), 1);
+}
+
+#[test]
+fn a_sideways_list_is_scrolled_inside_itself() {
+    let daemon = stock(Screen::List);
+    let tiles: Vec<_> =
+        (0..3).map(|tile| button([tile * 360, 400, tile * 360 + 360, 700], &format!("Album {tile}"))).collect();
+    daemon.phone.replay(app(&[view("HorizontalScrollView", [0, 400, 1080, 700], "scrollable", &tiles)]), None);
+    daemon.ok("swipe_screen", json!({ "direction": "right", "text": "Album 1" }));
+    let inputs = inputs(&daemon);
+    let is_leftward =
+        |input: &Input| matches!(input, Input::Swipe { from: (from, 550), to: (to, 550), .. } if from > to);
+    assert!(!inputs.is_empty() && inputs.iter().all(is_leftward), "{inputs:?}");
 }
