@@ -2,6 +2,7 @@
 
 mod crowd;
 mod stall;
+mod unread;
 
 use std::net::Ipv4Addr;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use stall::Watched;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, UnixListener};
 use tokio_rustls::TlsAcceptor;
+pub use unread::Unread;
 
 use crate::client::local::is_own_user;
 
@@ -76,12 +78,7 @@ async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, peer: Arc<Peer>, 
         let busy = peer.begin_request();
         // A stream of events is busy for as long as its body lives.
         router.call(request.map(Watched::new)).map_ok(|response| {
-            response.map(|body| {
-                body.map_err(move |error| {
-                    let _ = &busy;
-                    error
-                })
-            })
+            response.map(|body| body.map_frame(move |frame| frame.map_data(|data| unread::counted(busy.peer(), data))))
         })
     });
     let mut http = hyper::server::conn::http1::Builder::new();

@@ -1,6 +1,7 @@
 //! The HTTP+SSE transport of MCP 2024-11-05: a stream from `GET /sse`, and messages posted to `/messages/`.
 
 use std::collections::HashMap;
+use std::future::ready;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::body::Body;
@@ -10,13 +11,14 @@ use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::routing::get;
 use axum::{Extension, Router};
-use futures_channel::mpsc::{Sender, channel};
+use futures_channel::mpsc::{SendError, Sender, channel, unbounded};
 use futures_util::{SinkExt, StreamExt, stream};
 use rmcp::model::{ClientJsonRpcMessage, ClientNotification, RequestId, ServerJsonRpcMessage};
 use serde::Deserialize;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::App;
+use super::connections::{Peer, Unread};
 use super::refusal::Refusal;
 use super::streamable::message::{self, Room};
 use crate::mcp::Server;
@@ -55,17 +57,31 @@ struct Registration {
     id: String,
 }
 
-impl Registration {
-    fn event(&self, message: ServerJsonRpcMessage) -> Result<Event, axum::Error> {
-        let answered = match &message {
-            ServerJsonRpcMessage::Response(response) => Some(&response.id),
-            ServerJsonRpcMessage::Error(error) => error.id.as_ref(),
+/// A message that waits for its place in the stream.
+struct Outgoing {
+    answered: Option<RequestId>,
+    json: serde_json::Result<String>,
+    _unread: Unread,
+}
+
+impl Outgoing {
+    fn new(peer: &Peer, message: ServerJsonRpcMessage) -> Self {
+        let json = serde_json::to_string(&message);
+        let answered = match message {
+            ServerJsonRpcMessage::Response(response) => Some(response.id),
+            ServerJsonRpcMessage::Error(error) => error.id,
             _ => None,
         };
+        Self { answered, _unread: Unread::new(peer, json.as_ref().map_or(0, String::len)), json }
+    }
+}
+
+impl Registration {
+    fn event(&self, outgoing: Outgoing) -> serde_json::Result<Event> {
         if let Some(session) = self.sessions.lock().get_mut(&self.id) {
-            session.settle(answered);
+            session.settle(outgoing.answered.as_ref());
         }
-        Event::default().event("message").json_data(message)
+        Ok(Event::default().event("message").data(outgoing.json?))
     }
 }
 
@@ -78,6 +94,7 @@ impl Drop for Registration {
 async fn open(
     State(app): State<Arc<App>>,
     Extension(caller): Extension<Arc<Caller>>,
+    Extension(peer): Extension<Arc<Peer>>,
 ) -> Result<impl IntoResponse, Refusal> {
     let sessions = app.gate.phone.kept::<Sessions>();
     if sessions.lock().values().filter(|session| session.caller.name == caller.name).count() >= STREAMS_PER_TOKEN {
@@ -87,7 +104,9 @@ async fn open(
         ));
     }
     let (inbound, from_client) = channel(1);
-    let (to_client, outbound) = channel::<ServerJsonRpcMessage>(1);
+    // Bounded by `Unread`, which could not count replies that were held back inside rmcp.
+    let (queue, outbound) = unbounded();
+    let to_client = queue.with(move |message| ready(Ok::<_, SendError>(Outgoing::new(&peer, message))));
     let (id, ended) = (random_id(), CancellationToken::new());
     let session = Session {
         caller: caller.clone(),
@@ -106,7 +125,7 @@ async fn open(
     // Relative, so that a forwarded port does not matter.
     let endpoint = Event::default().event("endpoint").data(format!("/messages/?session_id={id}"));
     let registration = Registration { sessions, id };
-    let events = stream::iter([Ok(endpoint)]).chain(outbound.map(move |message| registration.event(message)));
+    let events = stream::iter([Ok(endpoint)]).chain(outbound.map(move |outgoing| registration.event(outgoing)));
     Ok(Sse::new(events).keep_alive(KeepAlive::default()))
 }
 

@@ -1,6 +1,7 @@
 """Clients that vanish, stall, never read, or only hold a connection."""
 
 import json
+import re
 import socket
 import struct
 import time
@@ -8,9 +9,10 @@ import time
 from clients import CallError
 from harness import TOKEN, memory_mib
 from load import others_are_served
-from rig import Http, Sse, children, eventually, expect, failure
+from rig import MEMORY_CAP_MIB, Http, Sse, children, eventually, expect, failure
 
 STREAM_LIMIT, STRANGER_LIMIT, CLIENT_LIMIT = 128, 256, 2048
+UNREAD_MIB = 64
 STALL_S, HEAD_S, LEEWAY_S = 60, 120, 25
 
 
@@ -109,6 +111,54 @@ def stalling(rig):
     return (
         f"bodies and unread replies closed by {stalls:.0f} s, heads by {time.monotonic() - began:.0f} s; {rig.peak()}"
     )
+
+
+def deaf(rig, request):
+    """Small segments keep the kernel's buffer small, so what is not read stays with the daemon."""
+    stream = rig.socket(segment=536)
+    stream.sendall(request)
+    return stream
+
+
+def deaf_over_http(rig, replies):
+    streams = []
+    for _ in range(replies):
+        streams.append(deaf(rig, post("/mcp", message("read_file", {"path": "escaped"}))))
+        streams[-1].recv(1, socket.MSG_PEEK)
+    return streams
+
+
+def deaf_over_sse(rig, replies, each=30):
+    about = {"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": {"name": "deaf", "version": "1"}}
+    opening = json.dumps({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": about}).encode()
+    calls = [message("read_file", {"path": "escaped"}, number + 1) for number in range(each)]
+    streams = []
+    with rig.client() as client:
+        for _ in range(replies // each + 1):
+            streams.append(deaf(rig, post("/sse", b"").replace(b"POST", b"GET", 1)))
+            head = b""
+            while not (endpoint := re.search(rb"data: (\S+)\n", head)):
+                head += streams[-1].recv(4096)
+            for body in (opening, *calls):
+                client.connection.post(endpoint[1].decode(), body)
+    return streams
+
+
+def never_reading(rig):
+    # JSON takes six bytes for each of these, which makes a large reply cheaply.
+    (rig.files / "escaped").write_bytes(b"\x01" * 30_000)
+    unread_mib = UNREAD_MIB + 16 if rig.quick else UNREAD_MIB + MEMORY_CAP_MIB
+    before = rig.descriptors()
+    for open_streams in (deaf_over_http, deaf_over_sse):
+        streams = open_streams(rig, (unread_mib << 20) // 180_000)
+        kept = len(streams) * (UNREAD_MIB + 8) // unread_mib
+        eventually("the oldest are closed", lambda kept=kept: rig.descriptors() <= before + kept, 10)
+        assert rig.descriptors() > before + kept // 2, "more were closed than had to be"
+        others_are_served(rig)
+        for stream in streams:
+            stream.close()
+        eventually("the rest are closed", lambda: rig.descriptors() <= before)
+    return f"{unread_mib} MiB of replies went unread on each transport; {rig.peak()}"
 
 
 def idle(rig):

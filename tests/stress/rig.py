@@ -156,10 +156,11 @@ class Rig:
         finally:
             client.close()
 
-    def socket(self):
+    def socket(self, segment=0):
         """With a small window, which a client that does not read soon fills."""
         stream = self.stack.enter_context(socket.socket())
         stream.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        stream.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, segment)
         stream.settimeout(60)
         stream.connect(("127.0.0.1", self.port))
         return stream

@@ -56,6 +56,12 @@ impl Peer {
     }
 }
 
+impl Busy {
+    pub fn peer(&self) -> &Peer {
+        &self.0
+    }
+}
+
 impl Drop for Busy {
     fn drop(&mut self) {
         let mut standing = self.0.standing();
