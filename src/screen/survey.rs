@@ -139,7 +139,9 @@ fn kind(tree: &Tree, position: usize, class: &str) -> Kind {
     } else if is(&["RadioButton"]) {
         Kind::Radio
     } else if node.checkable {
-        if is(&["Switch", "SwitchCompat", "ToggleButton"]) { Kind::Switch } else { Kind::Checkbox }
+        // Compose names the class of a checkbox and of a radio button, but not that of a switch.
+        let is_bare = class == "View" && node.text.is_empty() && tree.subtree(position).len() == 1;
+        if is_bare || is(&["Switch", "SwitchCompat", "ToggleButton"]) { Kind::Switch } else { Kind::Checkbox }
     } else if node.scrollable {
         if runs_sideways(tree, position, class) { Kind::SidewaysList } else { Kind::List }
     } else if is(&["Button"]) {

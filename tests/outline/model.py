@@ -31,6 +31,11 @@ def takes_taps(node):
     return flag(node, "clickable") or flag(node, "long-clickable") or node.get("class").endswith("SeekBar")
 
 
+def clips(node):
+    # These cut off their content even when there is too little of it to scroll.
+    return flag(node, "scrollable") or node.get("class").endswith(("ScrollView", "RecyclerView"))
+
+
 def squeezed(text):
     """Without icon glyphs and spacing, and without the commas that joined a glyph to either end."""
     kept = (c for c in text if not c.isspace() and unicodedata.category(c) not in ("Co", "Cf") and c != "\ufffc")
@@ -56,7 +61,7 @@ class Screen:
         if all(int(child.get("drawing-order", 0)) for child in children):
             children.sort(key=lambda child: int(child.get("drawing-order")))
         for child in reversed(children):
-            yield from self.offered(child, bounds if flag(node, "scrollable") and area(bounds) else frame)
+            yield from self.offered(child, bounds if clips(node) and area(bounds) else frame)
         if area(bounds) and node.get("visible-to-user") != "false":
             yield node, bounds
 

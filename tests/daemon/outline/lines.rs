@@ -16,6 +16,8 @@ fn each_kind_and_state_has_its_word() {
         ("Button", "clickable text='Save' enabled='false'", r#"@ "Save" disabled"#),
         ("TextView", "clickable selected text='Tab'", r#"@ "Tab" selected"#),
         ("Switch", "clickable checkable checked text='Wi-Fi'", r#"@ switch "Wi-Fi" on"#),
+        ("View", "clickable checkable checked", "@ switch on at 540,475"),
+        ("View", "clickable checkable text='Bold'", r#"@ checkbox "Bold" off"#),
         ("CheckBox", "clickable checkable text='Agree'", r#"@ checkbox "Agree" off"#),
         ("RadioButton", "checkable checked text='Small'", r#"@ radio "Small" on"#),
         ("Spinner", "clickable scrollable text='Newest'", r#"@ dropdown "Newest""#),
