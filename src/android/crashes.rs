@@ -19,6 +19,8 @@ use crate::text::{quoted, shorten};
 pub const REPORT_LIMIT: usize = 1000;
 /// Android logs a fault and files it in the drop box within this time of each other.
 const FILING_TIME: SignedDuration = SignedDuration::from_secs(30);
+/// The kernel keeps this much of a thread's name. An app's main thread has the end of its process's.
+const THREAD_NAME_LENGTH: usize = 15;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -48,6 +50,8 @@ pub struct Crash {
     /// The top of the root cause's stack.
     pub top_frames: Vec<String>,
     pub depth: usize,
+    /// From the one line of a dying process, which is all there is when Android fails to dump it.
+    is_last_words: bool,
 }
 
 /// One fault and its repeats.
@@ -115,6 +119,9 @@ impl Crash {
     /// Whether two sources tell of the same event. A process dies once, but can stop responding many times.
     fn is_same_event(&self, other: &Self) -> bool {
         let is_near = self.time.duration_since(other.time).abs() <= FILING_TIME;
+        if self.is_last_words || other.is_last_words {
+            return is_near && (self.kind, self.pid) == (other.kind, other.pid);
+        }
         (self.kind, &self.process) == (other.kind, &other.process)
             && match self.pid.zip(other.pid) {
                 Some((one, other)) => one == other && (is_near || self.kind != Kind::Anr),
@@ -130,14 +137,19 @@ impl<'a> Collected<'a> {
 
     fn add(&mut self, crash: Crash) {
         let Filter { package, uid, since } = self.filter;
-        let is_of = |package| {
+        let is_cut_name = crash.is_last_words && crash.process.len() == THREAD_NAME_LENGTH;
+        let is_of = |package: &str| {
             crash.package() == package
                 || am::is_process_of(&crash.process, package)
                 || (uid.is_some() && uid == crash.uid)
+                || (is_cut_name && uid.zip(crash.uid).is_none() && package.ends_with(&crash.process))
         };
         let is_recent = since.is_none_or(|since| crash.time > since);
         if !(is_recent && package.is_none_or(is_of) && crash.uid.is_none_or(pm::is_of_this_user)) {
             return;
+        }
+        if crash.kind == Kind::Native {
+            self.crashes.retain(|kept| !(kept.is_last_words && kept.is_same_event(&crash)));
         }
         self.crashes.insert(self.crashes.partition_point(|kept| kept.time <= crash.time), crash);
         if self.crashes.len() > REPORT_LIMIT {
@@ -152,7 +164,7 @@ fn merged(mut logged: Vec<Crash>, filed: VecDeque<Crash>) -> Vec<Crash> {
     for filed in filed {
         let twin = logged.iter().position(|logged| logged.is_same_event(&filed)).map(|index| logged.remove(index));
         crashes.push(match twin {
-            Some(logged) if logged.depth >= filed.depth => logged,
+            Some(logged) if logged.depth >= filed.depth && !logged.is_last_words => logged,
             // The drop box's time may be in whole seconds.
             Some(logged) => Crash { time: logged.time, ..filed },
             None => filed,

@@ -89,6 +89,34 @@ fn the_crashes_of_all_apps_show_no_message_without_the_personal_toolset() {
 }
 
 #[test]
+fn a_native_crash_that_android_could_not_dump_is_told_and_one_that_it_could_is_told_once() {
+    let daemon = Rig::shell().serve(&[]);
+    let line =
+        |uid: u32, pid: u32, tag: &str, text: &str| format!("1700000000.000000 {uid} {pid} {pid} F {tag}: {text}\n");
+    let last_words = |uid, pid| {
+        let signal = "Fatal signal 6 (SIGABRT), code -1 (SI_QUEUE) in tid 9 (decoder)";
+        line(uid, pid, "libc", &format!("{signal}, pid {pid} (.example.crashy)"))
+    };
+    let uid = daemon.phone.uid_of(CRASHY);
+    let mut log = last_words(uid, 5) + &line(uid, 5, "libc", "crash_dump helper failed to exec, or was killed");
+    // Another app, whose name ends alike.
+    log += &last_words(uid + 500, 6);
+    daemon.phone.answer("logcat", Answer::stdout(log.clone()).times(1));
+    let reply = crashes(&daemon, CRASHY);
+    assert_has(&reply, "1 report of com.example.crashy.\nNative crash in .example.crashy (pid 5)");
+    assert!(reply.ends_with("Cause: \"signal 6 (SIGABRT), code -1 (SI_QUEUE)\""), "{reply}");
+
+    for text in ["*** *** ***", "pid: 5, tid: 9, name: decoder  >>> com.example.crashy <<<", "signal 6 (SIGABRT)"] {
+        log += &line(uid, 77, "DEBUG", text);
+    }
+    daemon.phone.answer("logcat", Answer::stdout(log));
+    assert_has(
+        &crashes(&daemon, CRASHY),
+        "1 report of com.example.crashy.\nNative crash in com.example.crashy (pid 5)",
+    );
+}
+
+#[test]
 fn a_crash_loop_is_counted_up_to_the_limit_and_the_newest_is_kept() {
     let daemon = Rig::shell().serve(&[]);
     let report = |pid| {

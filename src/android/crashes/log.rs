@@ -11,9 +11,10 @@ use crate::error::Result;
 use crate::exec::Exec;
 
 /// Each kind's tag, and how its first line begins.
-const OPENINGS: [(Kind, &str, &[&str]); 3] = [
+const OPENINGS: [(Kind, &str, &[&str]); 4] = [
     (Kind::Java, "AndroidRuntime", &["FATAL EXCEPTION", "*** FATAL EXCEPTION"]),
     (Kind::Native, "DEBUG", &["*** *** ***"]),
+    (Kind::Native, "libc", &["Fatal signal "]),
     (Kind::Anr, "ActivityManager", &["ANR in "]),
 ];
 /// Nothing marks a report's end, so it stays open until this many later ones have begun.
@@ -33,8 +34,12 @@ pub async fn read(exec: &Exec, collected: &mut Collected<'_>) -> Result<()> {
         if openings.iter().any(|opening| message.starts_with(opening))
             && let Some(time) = line.time(&now)
         {
-            // Only a Java crash is logged by the process itself.
-            open.push_front((writer, Report::new(kind, time, line.uid.filter(|_| kind == Kind::Java))));
+            let report = match message.strip_prefix("Fatal ") {
+                Some(signal) => Report::of_last_words(time, line.uid, line.pid, signal),
+                // Of the full reports, only a Java crash is logged by the process itself.
+                None => Report::new(kind, time, line.uid.filter(|_| kind == Kind::Java)),
+            };
+            open.push_front((writer, report));
         }
         if let Some((_, report)) = open.iter_mut().find(|(its, _)| *its == writer) {
             report.take(&message);

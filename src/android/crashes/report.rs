@@ -42,6 +42,24 @@ impl Report {
         Self { crash: Crash { kind, time, uid, ..Crash::default() }, part: Part::Header, chain: Vec::new() }
     }
 
+    /// `signal 6 (SIGABRT), code -1 (SI_QUEUE) in tid 7 (worker), pid 5 (name)`, which a process logs as it dies.
+    pub fn of_last_words(time: Timestamp, uid: Option<u32>, pid: u32, line: &str) -> Self {
+        let line = shorten(line.trim_end(), LINE_LIMIT);
+        let (signal, names) = line.split_once(" in tid ").unwrap_or((line, ""));
+        let (thread, process) = names.split_once(", pid ").unwrap_or((names, ""));
+        let name = |text: &str| Some(text.split_once('(')?.1.strip_suffix(')')?.replace(char::is_control, ""));
+        let (thread, process) = (name(thread), name(process).unwrap_or_default());
+        let crash = Crash {
+            pid: Some(pid),
+            cause: signal.into(),
+            thread,
+            process,
+            is_last_words: true,
+            ..Self::new(Kind::Native, time, uid).crash
+        };
+        Self { crash, part: Part::Done, chain: Vec::new() }
+    }
+
     pub fn take(&mut self, line: &str) {
         let line = shorten(line.trim_end(), LINE_LIMIT);
         match (self.part, self.crash.kind) {
