@@ -46,7 +46,10 @@ fn coerce(name: &str, schema: &JsonObject, value: Value) -> Result<Value> {
         "array" => {
             let Some(Value::Object(item)) = schema.get("items") else { return Ok(value) };
             let coerce_item = |(index, value)| coerce(&format!("{name}[{index}]"), item, value);
-            list(value).into_iter().enumerate().map(coerce_item).collect()
+            // Android and the outline write bounds as [0,0][100,100].
+            let is_numeric = item.get("type").is_some_and(|kind| kind == "number" || kind == "integer");
+            let separators: &[char] = if is_numeric { &[',', ' ', '[', ']', '(', ')'] } else { &[','] };
+            list(value, separators).into_iter().enumerate().map(coerce_item).collect()
         }
         "object" => match unwrapped(value) {
             Value::Object(fields) => {
@@ -112,11 +115,11 @@ fn within_bounds(name: &str, schema: &JsonObject, number: Number) -> Result<Valu
     }
 }
 
-fn list(value: Value) -> Vec<Value> {
+fn list(value: Value, separators: &[char]) -> Vec<Value> {
     match unwrapped(value) {
         Value::Array(items) => items,
         Value::String(text) => {
-            text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(Value::from).collect()
+            text.split(separators).map(str::trim).filter(|item| !item.is_empty()).map(Value::from).collect()
         }
         single => vec![single],
     }

@@ -14,6 +14,7 @@ fn fact(daemon: &Daemon, name: &str) -> String {
 #[test]
 fn with_shell_rights_every_fact_is_read() {
     let daemon = Rig::shell().serve(&[]);
+    assert_eq!(fact(&daemon, "Model"), "Simulated Phone");
     assert_eq!(fact(&daemon, "Battery"), "73%, discharging, 29.1 °C");
     assert_has(&fact(&daemon, "Android"), "14 (API 34)");
     assert_has(&fact(&daemon, "Memory"), "GiB");

@@ -152,8 +152,10 @@ fn a_crop_has_full_detail() {
         assert_eq!(Some(shot.image[(0, 0)].0), switch.colour());
         assert_has(&shot.caption, &format!("{}+x,{}+y", switch.bounds.left, switch.bounds.top));
 
-        let scaled = shoot(daemon, json!({ "region": "50, 100, 250, 200", "image_width": 540 }));
-        assert_eq!(scaled.image.dimensions(), (400, 200));
+        for region in ["50, 100, 250, 200", "[50,100][250,200]", "(50, 100), (250, 200)", "50 100 250 200"] {
+            let scaled = shoot(daemon, json!({ "region": region, "image_width": 540 }));
+            assert_eq!(scaled.image.dimensions(), (400, 200), "{region}");
+        }
         assert_has(&daemon.err("get_screenshot", json!({ "region": [2000, 0, 2100, 50] })), "no part of");
         assert_has(&daemon.err("get_screenshot", json!({ "region": [1, 2, 3] })), "four numbers");
     });

@@ -58,7 +58,12 @@ fn model(properties: &Properties) -> Option<String> {
         "ro.vivo.market.name",
     ];
     let model = properties.get("ro.product.model")?;
-    let maker = properties.get("ro.product.manufacturer").map(|maker| format!("{maker} ")).unwrap_or_default();
+    let is_left_out = |maker: &&str| !model.to_lowercase().starts_with(&maker.to_lowercase());
+    let maker = properties
+        .get("ro.product.manufacturer")
+        .filter(is_left_out)
+        .map(|maker| format!("{maker} "))
+        .unwrap_or_default();
     let sold_as = MARKETING_NAMES.iter().find_map(|name| properties.get(name)).filter(|name| *name != model);
     Some(format!("{maker}{model}{}", sold_as.map(|name| format!(" ({name})")).unwrap_or_default()))
 }
