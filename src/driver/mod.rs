@@ -101,7 +101,7 @@ impl Driver {
     }
 
     /// How the screen is reached, and why. It starts nothing.
-    pub async fn route(&self) -> String {
+    pub fn route(&self) -> String {
         self.bridge.status()
     }
 

@@ -9,7 +9,6 @@ pub struct Paths {
     pub data: PathBuf,
     /// Where the shell user may write and run files. Apps can read here whatever the mode bits allow.
     pub shell_tmp: PathBuf,
-    pub shared_storage: PathBuf,
     /// Termux's `$PREFIX`.
     pub prefix: PathBuf,
     /// For the daemon's own passing files.
@@ -25,7 +24,6 @@ impl Paths {
         Self {
             system_bin: variable("ANDROID_ROOT").unwrap_or_else(|| "/system".into()).join("bin"),
             shell_tmp: data.join("local/tmp"),
-            shared_storage: variable("EXTERNAL_STORAGE").unwrap_or_else(|| "/sdcard".into()),
             temp_dir: temp_dir.or_else(|| variable("TMPDIR")).unwrap_or_else(|| prefix.join("tmp")),
             data,
             prefix,

@@ -14,8 +14,6 @@ pub struct Battery {
     pub status: Option<String>,
     /// `ac`, `usb`, `wireless` or `dock`; `None` when unplugged.
     pub plugged: Option<String>,
-    /// `good`, `overheat` and so on.
-    pub health: Option<String>,
     pub celsius: Option<f64>,
 }
 
@@ -27,7 +25,6 @@ struct Reported {
     scale: Option<i64>,
     status: String,
     plugged: Option<String>,
-    health: Option<String>,
     temperature: Option<f64>,
 }
 
@@ -40,7 +37,6 @@ pub async fn status(exec: &Exec) -> Result<Battery> {
         percent: percent.map(|percent| percent as u8),
         status: words(&reported.status),
         plugged: reported.plugged.and_then(|plugged| words(plugged.strip_prefix("PLUGGED_")?)),
-        health: reported.health.as_deref().and_then(words),
         // A missing reading arrives as a tenth of the least integer.
         celsius: reported.temperature.filter(|celsius| *celsius > -273.0),
     })

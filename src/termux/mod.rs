@@ -18,4 +18,4 @@ mod local_time;
 mod request;
 
 pub use local_time::LocalTime;
-pub use request::{app_is_missing, program};
+pub use request::program;

@@ -197,7 +197,7 @@ pub fn program(exec: &Exec) -> Result<PathBuf> {
 }
 
 /// True only if Android lists Termux and does not list Termux:API.
-pub async fn app_is_missing(exec: &Exec) -> bool {
+async fn app_is_missing(exec: &Exec) -> bool {
     // The Play Store's Termux answers by itself.
     if std::env::var("TERMUX_VERSION").is_ok_and(|version| version.starts_with("googleplay")) {
         return false;

@@ -44,8 +44,6 @@ pub struct Tree {
 pub struct Waited {
     /// Whether any event came after the mark that was given.
     pub happened: bool,
-    pub timed_out: bool,
-    pub mark: Mark,
 }
 
 /// Every method starts the process if need be, and may be dropped at any point. An action returns the mark from just
@@ -68,10 +66,6 @@ impl Bridge {
         let mut pieces = self.ask(Request::Frame).await?.pieces.expect("a frame comes in pieces");
         let pieces = stream::poll_fn(move |context| pieces.poll_recv(context));
         Ok(StreamReader::new(pieces.map(Ok::<_, std::io::Error>)))
-    }
-
-    pub async fn mark(&self) -> Outcome<Mark> {
-        self.ask_for_mark(Request::Mark).await
     }
 
     pub async fn touch(&self, gesture: Gesture) -> Outcome<Mark> {
@@ -125,8 +119,7 @@ impl Bridge {
     }
 
     async fn wait(&self, since: Mark, request: Request) -> Outcome<Waited> {
-        let Reply { status, mark, .. } = self.ask(request).await?;
-        Ok(Waited { happened: mark.is_after(since), timed_out: status == Status::Timeout, mark })
+        Ok(Waited { happened: self.ask_for_mark(request).await?.is_after(since) })
     }
 
     async fn ask_for_mark(&self, request: Request) -> Outcome<Mark> {

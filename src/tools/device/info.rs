@@ -22,7 +22,7 @@ pub async fn get_device_info(call: Call, _: NoArguments) -> Result<Reply> {
         tokio::join!(getprop::properties(exec), battery(exec, has_shell_rights), window);
     let network_type = properties.as_ref().ok().and_then(|properties| properties.get("gsm.network.type"));
     let works = match has_shell_rights {
-        true => format!("every tool that is on; the screen through {}", call.phone.driver.route().await),
+        true => format!("every tool that is on; the screen through {}", call.phone.driver.route()),
         false => "device info, properties, files and termux-api tools; not the screen, input or logs".into(),
     };
     let facts = [
