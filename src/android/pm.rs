@@ -17,12 +17,11 @@ pub use usage::{Frames, Memory, frames, memory};
 
 use super::am::Intent;
 use crate::error::{Error, Result};
-use crate::exec::{Command, Exec, Output, android_user};
+use crate::exec::{Command, Exec, Output, UIDS_PER_USER, android_user};
 use crate::text::{quoted, shorten};
 
 pub const SYSTEM_UID: u32 = 1000;
 pub const FIRST_APP_UID: u32 = 10_000;
-pub const UIDS_PER_USER: u32 = 100_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Package {

@@ -8,7 +8,6 @@ mod picture;
 mod script;
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub use history::Step;
 use layout::{Layout, Snapshot};
@@ -19,7 +18,7 @@ use super::Tab;
 use super::activity::Dialog;
 use super::connection::{PATIENCE, text};
 use crate::error::{Because, Result, bail};
-use crate::screen::{Element, Node, Options, Ref, Screen, Tree, Window, WindowKind};
+use crate::screen::{Element, Node, Options, Ref, Screen, Tree, Window, WindowKind, hash};
 
 const MOST_FRAMES: usize = 20;
 /// How often a page that is replaced while it is read is read again.
@@ -150,10 +149,4 @@ fn exported(module: &str) -> &str {
 
 fn object_id(object: &Value) -> String {
     text(&object["objectId"]).into()
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }

@@ -1,6 +1,5 @@
 //! Swipes, drags and scrolling.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use super::look::{Depth, Look};
@@ -8,7 +7,7 @@ use super::stage::Stage;
 use super::{Action, Place, Report, Spot, Target, Visit};
 use crate::android::bridge::Gesture;
 use crate::error::{Error, Kind as ErrorKind, Result, bail};
-use crate::screen::{Element, Kind, Point, Rect, Want, WindowKind};
+use crate::screen::{Element, Kind, Point, Rect, Want, WindowKind, hash};
 use crate::text::{quoted, shorten};
 
 const SWIPE_TIME: Duration = Duration::from_millis(300);
@@ -215,12 +214,8 @@ impl Scroller {
     /// Only what lies in the area counts, so that a clock beside the list does not hide its end.
     fn has_moved(&self, before: &Look, after: &Look) -> bool {
         let content = |look: &Look| {
-            let mut hasher = DefaultHasher::new();
-            let is_inside = |element: &&Element| element.bounds.overlaps(self.area);
-            for element in look.screen.elements().iter().filter(is_inside) {
-                (&element.texts, &element.id, element.bounds).hash(&mut hasher);
-            }
-            hasher.finish()
+            let inside = look.screen.elements().iter().filter(|element| element.bounds.overlaps(self.area));
+            inside.fold(0, |sum, element| hash((sum, &element.texts, &element.id, element.bounds)))
         };
         content(before) != content(after)
     }

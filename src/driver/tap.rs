@@ -1,16 +1,11 @@
 //! Taps, presses, and setting a slider.
 
-use std::time::Duration;
-
 use super::hands::done;
 use super::look::Depth;
 use super::{Action, Place, Target, Visit};
-use crate::android::bridge::Gesture;
+use crate::android::bridge::{Gesture, LONG_PRESS};
 use crate::error::{Result, bail};
 use crate::screen::{Kind, Point, Want};
-
-/// Past the default and the medium "touch and hold delay".
-const LONG_PRESS: Duration = Duration::from_millis(1100);
 
 #[derive(Clone, Copy)]
 pub enum Press {

@@ -25,6 +25,7 @@ const SHELL_SLOTS: usize = 5;
 
 const ROOT_UID: u32 = 0;
 const SHELL_UID: u32 = 2000;
+pub const UIDS_PER_USER: u32 = 100_000;
 
 pub struct Exec {
     pub paths: Paths,
@@ -82,6 +83,5 @@ pub fn described(rights: Result<String>) -> String {
 
 /// The Android user that Termux belongs to, for `--user`.
 pub fn android_user() -> u32 {
-    const UIDS_PER_USER: u32 = 100_000;
     rustix::process::getuid().as_raw() / UIDS_PER_USER
 }

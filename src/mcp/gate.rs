@@ -17,7 +17,6 @@ use super::catalogue::{Catalogue, Entry};
 use super::{Policy, coerce, confirm, limits};
 use crate::error::{Error, Kind, Result, bail};
 use crate::state::audit::{self, Outcome};
-use crate::state::pause;
 use crate::tools::{Call, Caller, Content, Effect, Phone, Plan, Planning, Progress, Reply, Steps, Turn};
 
 /// Clients give up at 60 s.
@@ -153,7 +152,7 @@ impl Gate {
 
     fn check_pause(&self, call: &Call, entry: &Entry) -> Result<()> {
         let acts = entry.tool.effect != Effect::Reads || entry.tool.turn == Turn::Asks;
-        if acts && !call.caller.is_console && pause::is_on(&self.phone.home) {
+        if acts && call.is_paused() {
             bail!("The owner has paused agents' actions, so nothing was done. They can resume in the console.");
         }
         Ok(())

@@ -22,6 +22,7 @@ mod tree;
 mod windows;
 mod xml;
 
+pub use context::hash;
 pub use element::{Element, Kind, Ref};
 pub use find::{Found, Query, Want};
 pub use geometry::{Point, Rect};

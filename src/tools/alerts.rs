@@ -7,6 +7,7 @@ use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::tool::given;
 use super::{Call, Plan, Reply, Tool, Toolset, Turn};
 use crate::error::{Error, Result, bail};
 use crate::termux::clipboard::{self, Written};
@@ -64,8 +65,8 @@ struct Notify {
 }
 
 async fn notify(call: Call, Notify { text, title, id }: Notify) -> Result<Plan> {
-    let title = title.filter(|title| !title.trim().is_empty()).unwrap_or_else(|| "android-mcpd".to_owned());
-    let id = id.filter(|id| !id.trim().is_empty());
+    let title = given(title).unwrap_or_else(|| "android-mcpd".to_owned());
+    let id = given(id);
     check_length("text", &text, BODY_LIMIT)?;
     check_length("title", &title, TITLE_LIMIT)?;
     id.iter().try_for_each(|id| check_length("id", id, TITLE_LIMIT))?;
@@ -85,7 +86,7 @@ struct Speak {
 
 async fn speak(call: Call, Speak { text, language }: Speak) -> Result<Plan> {
     check_length("text", &text, SPEECH_LIMIT)?;
-    let language = language.filter(|tag| !tag.trim().is_empty());
+    let language = given(language);
     if language.as_ref().is_some_and(|tag| !matches!(tag.trim().split(['-', '_']).next().map(str::len), Some(2 | 3))) {
         bail!("The argument language must be a tag such as en or zh-CN, not a language's name.");
     }

@@ -8,7 +8,7 @@ use desk::{Desk, paged};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::screen::given;
+use super::tool::given;
 use super::{Call, MEDIA_LIMIT, NoArguments, Plan, Reply, Tool, Toolset};
 use crate::browser::{Fence, Journal, Routes, Step, cited};
 use crate::error::{Result, bail};

@@ -13,7 +13,7 @@ use super::Reply;
 use crate::driver::Driver;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::state::{Home, Options, Restrictions};
+use crate::state::{Home, Options, Restrictions, pause};
 
 /// All that outlasts a call.
 pub struct Phone {
@@ -88,6 +88,11 @@ impl Call {
     /// Whether this caller may use a tool, or all of a toolset.
     pub fn allows(&self, name: &str) -> bool {
         self.permitted.contains(&name)
+    }
+
+    /// Whether the owner's Pause holds this caller.
+    pub fn is_paused(&self) -> bool {
+        !self.caller.is_console && pause::is_on(&self.phone.home)
     }
 
     pub fn time_left(&self) -> Duration {

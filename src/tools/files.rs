@@ -152,8 +152,7 @@ async fn read_file(call: Call, args: ReadArgs) -> Result<Reply> {
         let mut file = root.open_file(&args.path)?;
         if let Some(encoded) = files::picture(&mut file)? {
             let picture = frame::for_model(&encoded, MEDIA_LIMIT)?;
-            return Ok(Reply::text(format!("A picture of {}x{}.", picture.source.width, picture.source.height))
-                .with(picture.into()));
+            return Ok(Reply::text(format!("A picture of {}.", picture.source)).with(picture.into()));
         }
         let (first_line, line_count) = (args.start_line.unwrap_or(1).max(1), args.line_count.unwrap_or(u64::MAX));
         let range = Range { first_line, line_count, skip_bytes: args.skip_bytes, byte_limit: PAGE_BYTES };

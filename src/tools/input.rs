@@ -7,7 +7,7 @@ use std::time::Duration;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
-use super::screen::given;
+use super::tool::given;
 use super::{Call, Plan, Tool, Toolset, Turn};
 use crate::driver::{self, Action, Place, Press, SYSTEM_ACTIONS, Scroll, Spot, Stroke, Target, Typing};
 use crate::error::{Result, bail};

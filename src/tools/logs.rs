@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::apps::catalogue;
+use super::tool::given;
 use super::{Call, Reply, Tool, Toolset};
 use crate::android::crashes::{self, Filter};
 use crate::android::logcat::{self, Level, Owner, Query};
@@ -85,8 +86,9 @@ struct Subject {
 }
 
 impl Subject {
-    async fn find(call: &Call, written: Option<&str>) -> Result<Option<Self>> {
+    async fn find(call: &Call, written: Option<String>) -> Result<Option<Self>> {
         let Some(written) = given(written) else { return Ok(None) };
+        let written = written.trim();
         match catalogue(call).await?.find(written, Match::Loose).await {
             Ok(app) => Ok(Some(Self { name: app.package.name.clone(), installed: Ok(app.package) })),
             Err(error) if pm::is_package_name(written) => {
@@ -102,14 +104,10 @@ impl Subject {
     }
 }
 
-fn given(text: Option<&str>) -> Option<&str> {
-    text.map(str::trim).filter(|text| !text.is_empty())
-}
-
 async fn get_logcat_output(call: Call, arguments: LogArguments) -> Result<Reply> {
-    let since = given(arguments.since.as_deref()).map(moment::parse).transpose()?;
+    let since = given(arguments.since).map(|since| moment::parse(since.trim())).transpose()?;
     let pattern = arguments.pattern.as_deref().filter(|pattern| !pattern.is_empty()).map(regex).transpose()?;
-    let subject = Subject::find(&call, arguments.app_package.as_deref()).await?;
+    let subject = Subject::find(&call, arguments.app_package).await?;
     let owner = match &subject {
         Some(Subject { name, installed }) => Some(Owner::of(call.exec(), name, installed.as_ref().ok()).await?),
         None if call.allows("personal") => None,
@@ -149,8 +147,8 @@ fn regex(pattern: &str) -> Result<Regex> {
 }
 
 async fn get_crashes(call: Call, arguments: CrashArguments) -> Result<Reply> {
-    let since = given(arguments.since.as_deref()).map(moment::parse).transpose()?;
-    let subject = Subject::find(&call, arguments.app_package.as_deref()).await?;
+    let since = given(arguments.since).map(|since| moment::parse(since.trim())).transpose()?;
+    let subject = Subject::find(&call, arguments.app_package).await?;
     let package = subject.as_ref().map(|subject| &*subject.name);
     let uid = subject.as_ref().and_then(|subject| subject.installed.as_ref().ok()?.own_uid());
     let findings = crashes::find(call.exec(), Filter { package, uid, since }).await?;

@@ -6,13 +6,14 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::apps::catalogue;
+use super::tool::given;
 use super::{Call, Content, MEDIA_LIMIT, Reply, Tool, Toolset};
-use crate::android::pm::{self, Catalogue, Match};
+use crate::android::pm::{self, Match};
 use crate::driver::{Awaited, Crop, Reading, Report, Rights, Shot, Spot, Target, Visit};
 use crate::error::{Result, bail};
 use crate::screen::frame::Encoding;
 use crate::screen::{Attributes, Options};
-use crate::state::pause;
 
 pub const TOOLSET: Toolset = Toolset { name: "screen", on_by_default: true, tools };
 
@@ -121,11 +122,8 @@ async fn wait_for(call: Call, args: Wait) -> Result<Reply> {
     };
     let app = match given(args.app) {
         // One that is waited for may not be installed yet. One that is to go must exist, or a typo would pass.
-        Some(app) if !args.gone && app.contains('.') && pm::is_package_name(app.trim()) => Some(app.trim().to_owned()),
-        Some(app) => {
-            let mut apps = Catalogue::load(call.exec(), &call.phone.home).await?;
-            Some(apps.find(&app, Match::Loose).await?.package.name)
-        }
+        Some(app) if !args.gone && pm::is_package_name(app.trim()) => Some(app.trim().to_owned()),
+        Some(app) => Some(catalogue(&call).await?.find(&app, Match::Loose).await?.package.name),
         None => None,
     };
     let awaited = Awaited { text: given(args.text), app, gone: args.gone };
@@ -133,11 +131,6 @@ async fn wait_for(call: Call, args: Wait) -> Result<Reply> {
         bail!("Give text or app to wait for.");
     }
     Ok(call.visit().wait_for(awaited, patience).await?.into())
-}
-
-/// Some clients fill every argument, and leave blank those that they do not mean.
-pub(super) fn given(text: Option<String>) -> Option<String> {
-    text.filter(|text| !text.trim().is_empty())
 }
 
 impl Call {
@@ -151,14 +144,13 @@ impl Call {
             sees_crashes: self.allows("get_crashes"),
         };
         let call = self.clone();
-        let is_paused = move |call: &Call| !call.caller.is_console && pause::is_on(&call.phone.home);
         Visit {
             driver: self.phone.driver.clone(),
             name: self.caller.name.clone(),
             rights,
             deadline: self.deadline,
             picture_limit: MEDIA_LIMIT,
-            is_called_off: Arc::new(move || call.cancelled.is_cancelled() || is_paused(&call)),
+            is_called_off: Arc::new(move || call.cancelled.is_cancelled() || call.is_paused()),
         }
     }
 }

@@ -122,8 +122,8 @@ async fn take_photo(call: Call, TakePhoto { camera }: TakePhoto) -> Result<Plan>
         let photo = capture::photo(call.exec(), &camera).await?;
         let fitted = tokio::task::spawn_blocking(move || frame::for_model(&photo, MEDIA_LIMIT)).await;
         let picture = fitted.because("Cannot scale the photo")?.because("The camera's picture cannot be used")?;
-        let caption = format!("From the {facing} camera, {}x{}.", picture.size.width, picture.size.height);
-        Ok(Reply::text(caption).with(Content::Image { bytes: picture.bytes, mime_type: picture.mime_type }))
+        let caption = format!("From the {facing} camera, {}.", picture.size);
+        Ok(Reply::text(caption).with(picture.into()))
     }))
 }
 

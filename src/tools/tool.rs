@@ -64,6 +64,11 @@ impl Plan {
 #[derive(Deserialize, JsonSchema)]
 pub struct NoArguments {}
 
+/// Some clients fill every argument, and leave blank those that they do not mean.
+pub(super) fn given(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
+}
+
 impl Tool {
     /// A tool that changes nothing.
     pub fn reads<A, F>(name: &'static str, description: &'static str, handler: fn(Call, A) -> F) -> Self

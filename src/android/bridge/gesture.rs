@@ -10,7 +10,7 @@ const BETWEEN_MOVES: Duration = Duration::from_millis(10);
 /// Long enough for the velocity tracker, which looks back 100 ms, to see a finger at rest.
 const REST: Duration = Duration::from_millis(150);
 /// Past the default and the medium "touch and hold delay".
-const PICK_UP: Duration = Duration::from_millis(1100);
+pub const LONG_PRESS: Duration = Duration::from_millis(1100);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Gesture {
@@ -57,7 +57,7 @@ impl Gesture {
             Self::DoubleTap(point) => [press(NONE, point, NONE), press(BETWEEN_TAPS, point, NONE)].concat(),
             Self::LongPress(point, hold) => press(NONE, point, hold),
             Self::Swipe { from, to, time, fling } => stroke(from, to, NONE, time, !fling),
-            Self::Drag { from, to, time } => stroke(from, to, PICK_UP, time, true),
+            Self::Drag { from, to, time } => stroke(from, to, LONG_PRESS, time, true),
         }
     }
 }

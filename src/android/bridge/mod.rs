@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::{StreamExt, stream};
-pub use gesture::{Gesture, Point};
+pub use gesture::{Gesture, LONG_PRESS, Point};
 pub use protocol::Mark;
 use protocol::{Reply, Request, Status};
 pub use supervisor::StandAside;

@@ -6,7 +6,7 @@ use super::Line;
 use crate::android::am;
 use crate::android::pm::{self, Package};
 use crate::error::Result;
-use crate::exec::Exec;
+use crate::exec::{Exec, UIDS_PER_USER};
 
 pub struct Owner {
     package: String,
@@ -76,5 +76,5 @@ fn uid(written: &str) -> Option<u32> {
         return written.parse().ok();
     };
     let (user, app) = (u32::from(user.parse::<u8>().ok()?), u32::from(app.parse::<u16>().ok()?));
-    Some(user * pm::UIDS_PER_USER + pm::FIRST_APP_UID + app)
+    Some(user * UIDS_PER_USER + pm::FIRST_APP_UID + app)
 }
