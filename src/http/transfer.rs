@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{Query, State};
@@ -25,7 +24,6 @@ use crate::tools::Caller;
 use crate::tools::files::Uploads;
 
 const UPLOAD_LIMIT: u64 = 2 << 30;
-const STALL_LIMIT: Duration = Duration::from_secs(60);
 const CHUNK: usize = 256 << 10;
 
 pub fn routes() -> Router<Arc<App>> {
@@ -108,10 +106,11 @@ async fn receive<W: Write + Send + 'static>(body: Body, mut file: W) -> Result<(
                 format_args!("An upload may be {} at most.", size(UPLOAD_LIMIT)),
             ));
         }
-        let chunk =
-            tokio::time::timeout(STALL_LIMIT, chunks.next()).await.because("The upload stalled, and nothing was kept");
-        let chunk = chunk
-            .and_then(|chunk| chunk.transpose().because("The upload broke off, and nothing was kept"))
+        let chunk = chunks
+            .next()
+            .await
+            .transpose()
+            .because("The upload broke off, and nothing was kept")
             .map_err(bad_request)?;
         pending.extend_from_slice(chunk.as_deref().unwrap_or_default());
         if pending.len() >= CHUNK || chunk.is_none() {

@@ -90,15 +90,15 @@ def stalling(rig):
     session = unread_session(rig)
     for _ in range(each):
         sent(rig, post("/mcp", b"")[:40])
-        for path in ("/mcp", session.endpoint, "/pair"):
+        for path in ("/mcp", session.endpoint, "/pair", "/transfer?path=stalled"):
             sent(rig, post(path, long_read(rig))[:-20])
     # More replies than the kernel's buffers hold.
     sent(rig, post("/mcp", long_read(rig)) * 250)
     began = time.monotonic()
     others_are_served(rig)
-    assert rig.descriptors() >= before + 4 * each, "the stalled clients were not held"
+    assert rig.descriptors() >= before + 5 * each, "the stalled clients were not held"
     if rig.quick:
-        return f"others are served beside {4 * each + 2} that stall or never read; {rig.peak()}"
+        return f"others are served beside {5 * each + 2} that stall or never read; {rig.peak()}"
 
     def only_heads_remain():
         others_are_served(rig)

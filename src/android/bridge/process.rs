@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bytes::BytesMut;
-use ring::digest::{SHA256, digest};
 use tokio::io::{AsyncBufRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::{SetOnce, mpsc, oneshot};
 use tokio::time::timeout;
@@ -62,7 +61,7 @@ impl Process {
     pub async fn start(exec: &Exec, run: u64) -> Result<Arc<Self>> {
         let path = exec.paths.shell_tmp.join("android-mcpd-bridge.dex").display().to_string();
         let copy = exec.run(Command::system("sh").args(["-c", INSTALL, "sh", &path]).input(DEX)).await?;
-        if digest(&SHA256, &copy.stdout).as_ref() != digest(&SHA256, DEX).as_ref() {
+        if copy.stdout != DEX {
             bail!("{path} could not be written ({})", first_line(&copy.stderr));
         }
         let command = Command::system("app_process").env("CLASSPATH", path).args(["/", "mcpd.Bridge"]);
