@@ -12,13 +12,23 @@ pub enum Kind {
     NoRights,
     /// A process was killed at its deadline. It may have had its effect.
     TimedOut,
-    /// An action was cut off after it started, so it must not be repeated blindly.
-    OutcomeUnknown,
 }
 
+/// What a failed action did to the phone. Only after `Nothing` is it safe to repeat without looking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Done {
+    Nothing,
+    /// Some steps happened, and the message says which.
+    Part,
+    /// It was cut off after it started.
+    Unknown,
+}
+
+/// It is no `std::error::Error`, so that [`Because`] can tell it from a library's error and keep its fields.
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: Kind,
+    done: Done,
     message: String,
 }
 
@@ -28,15 +38,32 @@ impl Error {
     }
 
     pub fn of(kind: Kind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, done: Done::Nothing, message: message.into() }
     }
 
     pub fn outcome_unknown(cause: impl Display) -> Self {
         let cause = cause.to_string();
-        Self::of(
-            Kind::OutcomeUnknown,
-            format!("{}. Outcome unknown: look before repeating.", cause.trim_end_matches('.')),
-        )
+        let message = format!("{}. Outcome unknown: look before repeating.", cause.trim_end_matches('.'));
+        Self { done: Done::Unknown, ..Self::new(message) }
+    }
+
+    /// The same failure in other words.
+    pub fn reworded(self, reword: impl FnOnce(&str) -> String) -> Self {
+        Self { message: reword(&self.message), ..self }
+    }
+
+    /// The same failure, after steps that did happen. `steps` says which.
+    pub fn after(self, steps: impl Display) -> Self {
+        Self { done: self.done.max(Done::Part), ..self.reworded(|message| format!("{steps} {message}")) }
+    }
+
+    pub fn done(&self) -> Done {
+        self.done
+    }
+
+    /// Whether the step that failed may have had its effect all the same.
+    pub fn is_in_doubt(&self) -> bool {
+        self.done == Done::Unknown || self.kind == Kind::TimedOut
     }
 
     pub fn kind(&self) -> Kind {
@@ -50,14 +77,18 @@ impl Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
-
-/// Says what was being attempted when a library call failed.
+/// Says what was being attempted when a call failed.
 pub trait Because<T> {
     fn because(self, attempt: impl Display) -> Result<T>;
 }
 
-impl<T, E: Display> Because<T> for Result<T, E> {
+impl<T> Because<T> for Result<T> {
+    fn because(self, attempt: impl Display) -> Result<T> {
+        self.map_err(|error| error.reworded(|cause| format!("{attempt}: {cause}")))
+    }
+}
+
+impl<T, E: Into<Box<dyn std::error::Error + Send + Sync>> + Display> Because<T> for Result<T, E> {
     fn because(self, attempt: impl Display) -> Result<T> {
         self.map_err(|cause| Error::new(format!("{attempt}: {cause}")))
     }

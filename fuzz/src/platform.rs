@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use android_mcpd::android::content::Fence;
+use android_mcpd::android::content::Delimiter;
 use android_mcpd::android::crashes::Kind;
 use android_mcpd::android::crashes::report::Report;
 use android_mcpd::android::input::clipboard;
@@ -54,17 +54,18 @@ pub fn getprop(input: &[u8]) {
     assert!(serial.is_none_or(|serial| serial.len() < 6 || serial == "(masked)"), "the serial number shows");
 }
 
-/// The input is the whole answer, with a NUL for each fence, and then the title of one well-formed row.
+/// The input is the whole answer, with a NUL for each delimiter, and then the title of one well-formed row.
 pub fn content(input: &[u8]) {
-    static FENCE: LazyLock<Fence> = LazyLock::new(Fence::random);
+    static FENCE: LazyLock<Delimiter> = LazyLock::new(Delimiter::random);
     let projection = FENCE.projection();
     let columns = projection.split_once("description:").unwrap().1.split(':');
-    let fence: String = columns.map(|column| format!(", {column}=1")).collect();
+    let delimiter: String = columns.map(|column| format!(", {column}=1")).collect();
     let text = String::from_utf8_lossy(input);
-    FENCE.parse(&text.replace('\0', &fence));
+    FENCE.parse(&text.replace('\0', &delimiter));
 
     let numbers = "begin=1, end=2, allDay=0, visible=1, deleted=0, eventStatus=1, selfAttendeeStatus=1";
-    let row = format!("Row: 0 {numbers}, title=<{text}>{fence}, eventLocation=a{fence}, description=b{fence}\n");
+    let row =
+        format!("Row: 0 {numbers}, title=<{text}>{delimiter}, eventLocation=a{delimiter}, description=b{delimiter}\n");
     let titles: Vec<String> = FENCE.parse(&row).unwrap().into_iter().map(|event| event.title).collect();
     assert_eq!(titles, [format!("<{text}>")]);
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use android_mcpd::android::am::Link;
+use android_mcpd::android::intent::Link;
 use android_mcpd::mcp::{Catalogue, coerce};
 use android_mcpd::online::Point;
 use android_mcpd::screen::{Attributes, Query, Rect};

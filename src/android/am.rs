@@ -1,27 +1,15 @@
 //! The activity manager: starting and stopping apps.
 
-mod link;
-
 use std::time::Duration;
 
-pub use link::Link;
-
-use super::pm::{self, Package};
+use super::intent::Intent;
+use super::pm::Package;
+use super::refusal;
 use crate::error::{Error, Result};
 use crate::exec::{Command, Exec, Output, android_user};
 
 /// `-W` waits for the first frame.
 const START_TIME: Duration = Duration::from_secs(30);
-/// NEW_TASK and RESET_TASK_IF_NEEDED, as a launcher sets them, so that a running app comes back as it was left.
-const LAUNCHER_FLAGS: &str = "0x10200000";
-
-#[derive(Clone)]
-pub enum Intent {
-    /// An entry of the launcher, as `package/class`, or all of them.
-    Launcher(Option<String>),
-    /// With no package, it reaches only what a web page's link could.
-    View { link: Link, package: Option<String> },
-}
 
 #[derive(Debug, Default)]
 pub struct Launch {
@@ -33,22 +21,6 @@ pub struct Launch {
     pub was_running: bool,
     /// Android gave up waiting for the first frame.
     pub timed_out: bool,
-}
-
-impl Intent {
-    pub(super) fn args(&self) -> Vec<&str> {
-        match self {
-            Self::Launcher(component) => {
-                let mut args = vec!["-a", "android.intent.action.MAIN", "-c", "android.intent.category.LAUNCHER"];
-                args.extend(component.iter().flat_map(|component| ["-f", LAUNCHER_FLAGS, "-n", component]));
-                args
-            }
-            Self::View { link, package } => {
-                let reach = package.as_deref().map_or(["-c", "android.intent.category.BROWSABLE"], |name| ["-p", name]);
-                [["-a", "android.intent.action.VIEW"], ["-d", link.as_str()], reach].concat()
-            }
-        }
-    }
 }
 
 pub async fn start(exec: &Exec, intent: &Intent) -> Result<Launch> {
@@ -75,19 +47,19 @@ pub async fn start_as_termux(exec: &Exec, intent: &Intent) -> Result<()> {
 }
 
 fn not_started(output: &Output) -> Error {
-    if output.code.is_none() { pm::killed("start it") } else { pm::failure("start it", output) }
+    if output.code.is_none() { refusal::killed("start it") } else { refusal::failure("start it", output) }
 }
 
 pub async fn force_stop(exec: &Exec, package: &str) -> Result<()> {
     let command = Command::system("am").args(["force-stop", "--user"]).arg(android_user()).arg(package);
-    pm::silent("stop it", &exec.run(command).await?)
+    refusal::silent("stop it", &exec.run(command).await?)
 }
 
 /// The pids of an app's running processes.
 pub async fn processes(exec: &Exec, package: &Package) -> Result<Vec<u32>> {
     let output = exec.run(Command::system("ps").args(["-A", "-o", "PID,UID,NAME"])).await?;
     if output.code != Some(0) {
-        return Err(pm::failure("list the processes", &output));
+        return Err(refusal::failure("list the processes", &output));
     }
     let pid = |line: &str| {
         let mut words = line.split_whitespace();

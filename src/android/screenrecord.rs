@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::io::AsyncReadExt;
 
-use super::pm;
+use super::refusal;
 use crate::error::{Because, Result, bail};
 use crate::exec::{Child, Command, Exec};
 
@@ -20,7 +20,7 @@ pub async fn record(exec: &Exec, seconds: u16, video: &mut (impl Write + Send)) 
     let folder = exec.paths.shell_tmp.join(format!("android-mcpd-video-{}", jiff::Timestamp::now().as_nanosecond()));
     let made = exec.run(Command::system("mkdir").args(["-m", "700"]).arg(folder.display())).await?;
     if made.code != Some(0) {
-        return Err(pm::failure("make a folder for the video", &made));
+        return Err(refusal::failure("make a folder for the video", &made));
     }
     let size = record_to(exec, seconds, &folder.join("screen.mp4"), video).await;
     if let Err(error) = exec.run(Command::system("rm").arg("-rf").arg(folder.display())).await {
@@ -34,7 +34,7 @@ async fn record_to(exec: &Exec, seconds: u16, path: &Path, video: &mut (impl Wri
         Command::system("screenrecord").arg("--time-limit").arg(seconds).arg("--bit-rate").arg(BITS_PER_SECOND);
     let output = exec.run(command.arg(path.display()).timeout(Duration::from_secs(seconds.into()) + GRACE)).await?;
     if output.code != Some(0) {
-        return Err(pm::failure("record the screen", &output));
+        return Err(refusal::failure("record the screen", &output));
     }
     let command = Command::system("cat").arg(path.display());
     let Child { mut stdout, ending, .. } = exec.spawn(&command).await?;

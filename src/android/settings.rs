@@ -1,6 +1,6 @@
 //! `settings` and `cmd uimode`: the few settings that testing an app calls for.
 
-use super::pm;
+use super::refusal;
 use crate::error::{Error, Result, bail};
 use crate::exec::{Command, Exec, android_user};
 
@@ -60,14 +60,14 @@ async fn get(exec: &Exec, table: &str, key: &str) -> Result<Option<String>> {
     match output.text().trim() {
         "null" => Ok(None),
         value if value.parse::<f32>().is_ok() => Ok(Some(value.into())),
-        _ => Err(pm::failure(&format!("tell its {key}"), &output)),
+        _ => Err(refusal::failure(&format!("tell its {key}"), &output)),
     }
 }
 
 /// Gives the value before.
 async fn put(exec: &Exec, table: &str, key: &str, value: &str) -> Result<Option<String>> {
     let old = get(exec, table, key).await?;
-    pm::silent(&format!("set {key}"), &exec.run(settings("put", table, key).arg(value)).await?)?;
+    refusal::silent(&format!("set {key}"), &exec.run(settings("put", table, key).arg(value)).await?)?;
     let now = get(exec, table, key).await.map_err(Error::outcome_unknown)?;
     if now.as_deref().and_then(|now| now.parse::<f32>().ok()) != value.parse().ok() {
         bail!("Android did not keep the new {key}. Change it in the Settings app.");
@@ -79,7 +79,7 @@ async fn dark_mode(exec: &Exec, mode: Option<bool>) -> Result<String> {
     let night = async |word: Option<&str>| {
         let output = exec.run(Command::system("cmd").args(["uimode", "night"]).args(word)).await?;
         let mode = output.text().lines().find_map(|line| Some(line.strip_prefix("Night mode:")?.trim().to_owned()));
-        mode.ok_or_else(|| pm::failure("set dark mode", &output))
+        mode.ok_or_else(|| refusal::failure("set dark mode", &output))
     };
     let wanted = mode.map_or("auto", |on| if on { "yes" } else { "no" });
     let old = night(None).await?;

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde_json::Value;
 
 use super::connection::{DETACHED, text};
-use super::{Fence, cited};
+use super::{UrlPolicy, cited};
 use crate::text::{fold, shorten};
 
 /// How many console messages, and how many requests, are kept for a tab.
@@ -64,7 +64,7 @@ struct Request {
 }
 
 impl Activity {
-    pub fn note(&mut self, event: &str, about: &Value, fence: &Fence) {
+    pub fn note(&mut self, event: &str, about: &Value, url_policy: &UrlPolicy) {
         self.clock += 1;
         let is_main = about["frameId"] == *self.frame;
         match event {
@@ -88,7 +88,7 @@ impl Activity {
             }
             "Inspector.targetCrashed" => self.ended = Some("The tab has crashed."),
             DETACHED => self.ended = Some("The tab was closed."),
-            _ if self.is_within(fence) => self.record(event, about, fence),
+            _ if self.is_within(url_policy) => self.record(event, about, url_policy),
             _ => {}
         }
     }
@@ -100,12 +100,12 @@ impl Activity {
         (self.frame, self.loader) = (text(&frame["id"]).into(), text(&frame["loaderId"]).into());
     }
 
-    pub fn is_within(&self, fence: &Fence) -> bool {
+    pub fn is_within(&self, url_policy: &UrlPolicy) -> bool {
         // A tab has no address until its first page arrives.
         let is_new = matches!(&*self.url, "" | ":");
         let is_blank = is_new || self.url.starts_with("about:");
-        (is_new || fence.allows(&self.url))
-            && !(is_blank && self.realm.as_ref().is_some_and(|realm| !fence.allows_origin(&realm.origin)))
+        (is_new || url_policy.allows(&self.url))
+            && !(is_blank && self.realm.as_ref().is_some_and(|realm| !url_policy.allows_origin(&realm.origin)))
     }
 
     /// Whether a script waits for a request that it made after that moment.
@@ -125,7 +125,7 @@ impl Activity {
         lines
     }
 
-    fn record(&mut self, event: &str, about: &Value, fence: &Fence) {
+    fn record(&mut self, event: &str, about: &Value, url_policy: &UrlPolicy) {
         match event {
             "Runtime.consoleAPICalled" => {
                 let parts: Vec<String> = about["args"].as_array().into_iter().flatten().map(described).collect();
@@ -142,7 +142,7 @@ impl Activity {
                 // A redirect goes on under the same id.
                 self.conclude(about, about["redirectResponse"]["status"].to_string());
                 let (request, kind) = (&about["request"], word(&about["type"]).to_lowercase());
-                if fence.allows(text(&request["url"])) {
+                if url_policy.allows(text(&request["url"])) {
                     let what = format!("{} {} {kind}", word(&request["method"]), cited(text(&request["url"])));
                     let (id, is_awaited) = (text(&about["requestId"]).into(), matches!(&*kind, "xhr" | "fetch"));
                     keep(&mut self.requests, Request { id, sent: self.clock, what, is_awaited, outcome: None });

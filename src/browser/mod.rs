@@ -1,22 +1,22 @@
 //! A browser, driven over the Chrome DevTools protocol.
 //!
-//! A [`Route`] leads to a `connection`. On that a [`Session`] keeps the [`Tab`]s, and `page` reads and works what they
-//! show. The [`Fence`] says which addresses may be touched at all.
+//! A [`Transport`] leads to a `connection`. On that a [`Session`] keeps the [`Tab`]s, and `page` reads and works what they
+//! show. The [`UrlPolicy`] says which addresses may be touched at all.
 
 mod activity;
 mod connection;
-mod fence;
 mod page;
-mod route;
 mod session;
 mod tab;
+mod transport;
+mod url_policy;
 
 pub use activity::Journal;
-pub use fence::Fence;
 pub use page::{Control, Page, Step};
-pub use route::{Route, Routes, probe, relay};
 pub use session::Session;
 pub use tab::Tab;
+pub use transport::{Transport, Transports, probe, relay};
+pub use url_policy::UrlPolicy;
 
 use crate::text::{quoted, shorten};
 

@@ -64,7 +64,7 @@ impl Page {
 }
 
 impl Tab {
-    pub async fn look(&self) -> Result<Page> {
+    pub async fn snapshot(&self) -> Result<Page> {
         let mut attempts = 1;
         loop {
             self.check()?;
@@ -99,7 +99,7 @@ impl Tab {
     async fn read(&self, window: Window) -> Result<(Screen, HashMap<usize, Part>)> {
         let styles = json!({ "computedStyles": layout::STYLES });
         let snapshot: Snapshot = self.call("DOMSnapshot.captureSnapshot", styles, PATIENCE).await?;
-        let layout = Layout::new(&snapshot, |url| self.fence.allows_frame(url))?;
+        let layout = Layout::new(&snapshot, |url| self.url_policy.allows_frame(url))?;
         drop(snapshot);
         let mut frames = HashMap::new();
         for (order, frame) in layout.frames.iter().enumerate().take(MOST_FRAMES) {

@@ -4,9 +4,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::connection::{Connection, text};
-use super::fence::BLANK;
-use super::tab::{FENCED, short_name};
-use super::{Fence, Route, Tab, cited};
+use super::tab::{OFF_LIMITS, short_name};
+use super::url_policy::BLANK;
+use super::{Tab, Transport, UrlPolicy, cited};
 use crate::error::{Result, bail};
 use crate::exec::Exec;
 
@@ -14,10 +14,10 @@ use crate::exec::Exec;
 const MOST_FOLLOWED: usize = 8;
 
 pub struct Session {
-    pub route: Route,
+    pub transport: Transport,
     package: Option<String>,
     connection: Connection,
-    fence: Fence,
+    url_policy: UrlPolicy,
     /// The one used last comes last.
     followed: Vec<Tab>,
     current: Option<String>,
@@ -43,9 +43,9 @@ pub(super) async fn targets(connection: &Connection) -> Result<Vec<Target>> {
 }
 
 impl Session {
-    pub async fn open(route: &Route, exec: &Exec, fence: Fence) -> Result<Self> {
-        let (connection, package) = route.connect(exec).await?;
-        Ok(Self { route: route.clone(), package, connection, fence, followed: Vec::new(), current: None })
+    pub async fn open(transport: &Transport, exec: &Exec, url_policy: UrlPolicy) -> Result<Self> {
+        let (connection, package) = transport.connect(exec).await?;
+        Ok(Self { transport: transport.clone(), package, connection, url_policy, followed: Vec::new(), current: None })
     }
 
     /// Asks, since a connection that has died may not have shown it yet.
@@ -55,7 +55,7 @@ impl Session {
 
     pub fn describe(&self) -> String {
         let package = self.package.as_deref().map(|package| format!(" ({})", cited(package)));
-        format!("{}{}", self.route, package.unwrap_or_default())
+        format!("{}{}", self.transport, package.unwrap_or_default())
     }
 
     /// One line for each tab.
@@ -89,7 +89,7 @@ impl Session {
         if let Some(tab) = self.followed.iter().find(is_usable) {
             return Ok(tab.clone());
         }
-        let is_app = matches!(&self.route, Route::Phone(socket) if !socket.is_chrome());
+        let is_app = matches!(&self.transport, Transport::Phone(socket) if !socket.is_chrome());
         match &self.pages().await?[..] {
             // A WebView cannot open tabs.
             _ if is_app => self.tab(None).await,
@@ -114,7 +114,7 @@ impl Session {
     }
 
     fn admits(&self, page: &Target) -> bool {
-        page.url.is_empty() || self.fence.allows(&page.url)
+        page.url.is_empty() || self.url_policy.allows(&page.url)
     }
 
     async fn choose(&mut self, name: Option<&str>) -> Result<String> {
@@ -139,7 +139,7 @@ impl Session {
             },
         };
         if !self.admits(page) {
-            bail!("{FENCED}");
+            bail!("{OFF_LIMITS}");
         }
         Ok(page.target_id.clone())
     }
@@ -147,7 +147,7 @@ impl Session {
     async fn follow(&mut self, id: &str) -> Result<Tab> {
         let tab = match self.followed.iter().position(|tab| tab.id == id) {
             Some(position) => self.followed.remove(position),
-            None => Tab::attach(&self.connection, id, &self.fence).await?,
+            None => Tab::attach(&self.connection, id, &self.url_policy).await?,
         };
         self.followed.push(tab.clone());
         self.current = Some(tab.id.clone());

@@ -10,10 +10,10 @@ use tokio::time::{sleep, timeout};
 
 use super::activity::{Activity, Journal};
 use super::connection::{Connection, PATIENCE, text};
-use super::{Fence, cited};
+use super::{UrlPolicy, cited};
 use crate::error::{Error, Kind, Result, bail};
 
-pub const FENCED: &str = "This tab shows something other than an http or https page that is open to agents, so it is \
+pub const OFF_LIMITS: &str = "This tab shows something other than an http or https page that is open to agents, so it is \
 neither read nor driven. browser_navigate with a url opens a new tab.";
 const SILENT: &str = "The page does not answer: it is still loading, a script runs on, or its app is in the \
 background. Try again, or load it afresh with browser_navigate.";
@@ -29,21 +29,24 @@ pub struct Tab {
     pub id: String,
     session: String,
     pub(super) connection: Connection,
-    pub(super) fence: Fence,
+    pub(super) url_policy: UrlPolicy,
     activity: watch::Sender<Activity>,
 }
 
 impl Tab {
-    pub(super) async fn attach(connection: &Connection, id: &str, fence: &Fence) -> Result<Self> {
+    pub(super) async fn attach(connection: &Connection, id: &str, url_policy: &UrlPolicy) -> Result<Self> {
         let attached: Value =
             connection.call("Target.attachToTarget", json!({ "targetId": id, "flatten": true })).await?;
         let activity = watch::Sender::new(Activity::default());
         let session = text(&attached["sessionId"]).to_owned();
-        let tab = Self { id: id.into(), session, connection: connection.clone(), fence: fence.clone(), activity };
-        let (activity, fence) = (tab.activity.clone(), fence.clone());
-        connection.listen(&tab.session, move |event, about| activity.send_modify(|now| now.note(event, about, &fence)));
+        let tab =
+            Self { id: id.into(), session, connection: connection.clone(), url_policy: url_policy.clone(), activity };
+        let (activity, url_policy) = (tab.activity.clone(), url_policy.clone());
+        connection
+            .listen(&tab.session, move |event, about| activity.send_modify(|now| now.note(event, about, &url_policy)));
         if let Err(error) = tab.subscribe().await {
             tab.detach().await;
+            // Only a subscription was under way, so a time-out leaves nothing in doubt.
             return Err(Error::new(error.to_string()));
         }
         Ok(tab)
@@ -65,7 +68,7 @@ impl Tab {
                 "Network.enable",
                 json!({ "maxTotalBufferSize": 1024, "maxResourceBufferSize": 1024, "maxPostDataSize": 1 }),
             ),
-            ("Network.setBlockedURLs", json!({ "urls": self.fence.blocked_requests() })),
+            ("Network.setBlockedURLs", json!({ "urls": self.url_policy.blocked_requests() })),
             // A tab in the background would otherwise draw nothing and take no keys.
             ("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
         ];
@@ -92,9 +95,9 @@ impl Tab {
 
     /// Whether it may be sent elsewhere.
     pub fn check_within(&self) -> Result<()> {
-        match self.now(|now| (now.ended, now.is_within(&self.fence))) {
+        match self.now(|now| (now.ended, now.is_within(&self.url_policy))) {
             (Some(why), _) => bail!("{why} browser_navigate with a url opens a new one."),
-            (None, false) => bail!("{FENCED}"),
+            (None, false) => bail!("{OFF_LIMITS}"),
             (None, true) => Ok(()),
         }
     }

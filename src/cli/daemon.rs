@@ -40,7 +40,7 @@ pub fn app(options: &Options, home: &Home) -> Result<Arc<App>> {
     if !gate.phone.exec.paths.is_android() {
         bail!("{NOT_ANDROID}");
     }
-    Ok(Arc::new(App { gate, tokens: Tokens::open(home)? }))
+    Ok(Arc::new(App::new(gate, Tokens::open(home)?)))
 }
 
 /// Serves this user's other processes until this one ends.

@@ -2,9 +2,9 @@
 
 mod adb;
 mod address;
+mod dialer;
 mod forward;
 mod push;
-mod route;
 mod saved;
 
 use std::path::Path;
@@ -17,11 +17,11 @@ use serde_json::json;
 
 use self::adb::Device;
 use self::address::Address;
-use self::route::Route;
+use self::dialer::Dialer;
 use self::saved::Saved;
 use super::worker::{Occasion, ensure_rights};
 use super::{Connection, Dial, Link, successful_body, whole};
-use crate::error::{Because, Kind, Result, bail};
+use crate::error::{Because, Done, Result, bail};
 use crate::state::Home;
 use crate::state::secrets::token_from_environment;
 
@@ -64,7 +64,7 @@ pub struct Choices {
 pub struct Remote {
     home: Home,
     saved: Saved,
-    route: Route,
+    dialer: Dialer,
 }
 
 impl Remote {
@@ -93,50 +93,50 @@ impl Remote {
         let given = choices.fingerprint.as_ref().map(|written| written.replace([':', ' '], "").to_lowercase());
         let pin = Arc::new(given.or(saved.fingerprint.clone()).map(OnceLock::from).unwrap_or_default());
         let token = token_from_environment()?.or(saved.token.clone());
-        Ok(Self { home: home.clone(), route: Route { address, device, pin, token }, saved })
+        Ok(Self { home: home.clone(), dialer: Dialer { address, device, pin, token }, saved })
     }
 
     pub fn url(&self) -> String {
-        self.route.address.url()
+        self.dialer.address.url()
     }
 
     /// The arguments by which `connect` finds this phone again.
     pub fn target_arguments(&self) -> [String; 2] {
-        [if self.route.device.is_some() { "--serial" } else { "--url" }.into(), self.saved.id.clone()]
+        [if self.dialer.device.is_some() { "--serial" } else { "--url" }.into(), self.saved.id.clone()]
     }
 
     pub fn fingerprint(&self) -> Option<&str> {
-        self.route.pin.get().filter(|_| self.route.address.tls).map(String::as_str)
+        self.dialer.pin.get().filter(|_| self.dialer.address.tls).map(String::as_str)
     }
 
     pub fn token(&self) -> Option<&str> {
-        self.route.token.as_deref()
+        self.dialer.token.as_deref()
     }
 
     pub async fn adb_path(&self) -> Option<String> {
-        self.route.device.as_ref()?;
+        self.dialer.device.as_ref()?;
         adb::installed_at().await
     }
 
     /// Makes sure that a daemon answers, and learns its certificate if it has one.
     pub async fn greet(&mut self) -> Result<()> {
-        if self.route.device.is_some() {
+        if self.dialer.device.is_some() {
             // Only the daemon knows whether it runs with --tls, and adb has vouched for the listener.
-            self.route.address.tls = false;
+            self.dialer.address.tls = false;
             if self.health().await.is_ok() {
                 return Ok(());
             }
-            self.route.address.tls = true;
-            self.route.pin = Arc::default();
+            self.dialer.address.tls = true;
+            self.dialer.pin = Arc::default();
         }
         self.health().await
     }
 
     async fn health(&self) -> Result<()> {
         let request = Request::get("/healthz").body(whole("")).because("/healthz")?;
-        match tokio::time::timeout(route::CONNECT_WAIT * 3, self.anonymous().send(request)).await {
+        match tokio::time::timeout(dialer::CONNECT_WAIT * 3, self.anonymous().send(request)).await {
             Ok(Ok(response)) => successful_body(response).await.map(drop),
-            Ok(Err(error)) if error.kind() != Kind::OutcomeUnknown => Err(error),
+            Ok(Err(error)) if error.done() != Done::Unknown => Err(error),
             _ => bail!("No android-mcpd answers at {}. If it runs with --tls, use https://.", self.url()),
         }
     }
@@ -162,14 +162,14 @@ impl Remote {
 
     /// Runs `binary` on the phone as the shell user, in place of one pushed before.
     pub async fn push(&mut self, binary: &Path, options: &[String]) -> Result<()> {
-        let Some((device, port)) = &self.route.device else { bail!("--push needs adb, not --url.") };
+        let Some((device, port)) = &self.dialer.device else { bail!("--push needs adb, not --url.") };
         let token = push::start(device, binary, *port, options).await?;
         self.keep(token, true)
     }
 
     fn keep(&mut self, token: String, is_owner: bool) -> Result<()> {
         self.saved.is_limited = !is_owner;
-        self.route.token = Some(token.clone());
+        self.dialer.token = Some(token.clone());
         self.saved.token = Some(token);
         self.save()
     }
@@ -181,17 +181,17 @@ impl Remote {
 
     /// Over adb and for the owner, starts the worker if the daemon lacks shell rights, and says what it has then.
     pub async fn give_rights(&self, occasion: Occasion) -> Result<Option<String>> {
-        let Some((device, _)) = self.route.device.as_ref().filter(|_| !self.saved.is_limited) else { return Ok(None) };
+        let Some((device, _)) = self.dialer.device.as_ref().filter(|_| !self.saved.is_limited) else { return Ok(None) };
         let adb_shell = async |script: String, input: Vec<u8>| device.shell(&script, &input).await;
         ensure_rights(&self.link(), occasion, adb_shell).await.map(Some)
     }
 
     fn link(&self) -> Link {
-        Link::new(Arc::new(self.route.clone()))
+        Link::new(Arc::new(self.dialer.clone()))
     }
 
     fn anonymous(&self) -> Link {
-        Link::new(Arc::new(Route { token: None, ..self.route.clone() }))
+        Link::new(Arc::new(Dialer { token: None, ..self.dialer.clone() }))
     }
 }
 
@@ -211,14 +211,14 @@ impl Dial for Restoring {
     fn dial(&self) -> BoxFuture<'_, Result<Connection>> {
         Box::pin(async {
             let remote = Remote::find(&self.target, &self.choices, &self.home).await?;
-            if remote.token().is_none() || (remote.route.address.tls && remote.fingerprint().is_none()) {
+            if remote.token().is_none() || (remote.dialer.address.tls && remote.fingerprint().is_none()) {
                 let target = remote.target_arguments().join(" ");
                 bail!("This machine is not paired with that phone. Run `android-mcpd connect {target}` in a terminal.");
             }
             if let Err(error) = remote.give_rights(Occasion::Replug).await {
                 tracing::debug!("The worker was not restored: {error}");
             }
-            remote.route.dial().await
+            remote.dialer.dial().await
         })
     }
 

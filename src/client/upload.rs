@@ -12,7 +12,7 @@ use serde_json::Value;
 use tokio_util::io::ReaderStream;
 
 use super::{Link, successful_body};
-use crate::error::{Because, Error, Kind, Result, bail};
+use crate::error::{Because, Done, Error, Result, bail};
 use crate::state::with_home;
 use crate::text::name_key;
 
@@ -47,8 +47,8 @@ async fn send(link: &Link, path: &Path) -> Result<Value> {
     let length = file.rewind().and_then(|()| file.metadata()).because(&cannot_read)?.len();
     let chunks = ReaderStream::with_capacity(tokio::fs::File::from_std(file), 256 << 10).map_ok(Frame::data);
     let request = Request::put("/transfer").header(CONTENT_LENGTH, length).body(StreamBody::new(chunks).boxed_unsync());
-    let response = link.send(request.because("/transfer")?).await.map_err(|error| match error.kind() {
-        Kind::OutcomeUnknown => Error::new("The upload broke off, so nothing was installed. Is the manage toolset on?"),
+    let response = link.send(request.because("/transfer")?).await.map_err(|error| match error.done() {
+        Done::Unknown => Error::new("The upload broke off, so nothing was installed. Is the manage toolset on?"),
         _ => error,
     })?;
     serde_json::from_slice(&successful_body(response).await?).because("The daemon's answer")

@@ -2,13 +2,13 @@
 //!
 //! Whoever can type into Termux, Shizuku or a root manager has a shell, whatever toolsets are off.
 
-use super::Visit;
-use super::look::{Depth, Look};
+use super::ScreenCall;
+use super::snapshot::{Depth, Snapshot};
 use crate::android::pm::is_protected;
 use crate::error::{Error, Result, bail};
 use crate::screen::{Node, Point, WindowKind};
 
-impl Look {
+impl Snapshot {
     pub fn check_unlocked(&self) -> Result<()> {
         self.check_known()?;
         if self.is_off() {
@@ -31,7 +31,7 @@ impl Look {
     /// A protected app that has a window on the screen.
     pub fn protected_in_view(&self) -> Option<&str> {
         let in_tree = self.screen.windows().iter().map(|window| &window.package);
-        let Look { status, .. } = self;
+        let Snapshot { status, .. } = self;
         in_tree.chain(&status.showing).chain(&status.focus).map(String::as_str).find(|package| is_protected(package))
     }
 
@@ -69,31 +69,31 @@ impl Look {
     }
 }
 
-impl Visit {
-    pub(super) fn check_touch(&self, look: &Look, points: &[Point]) -> Result<()> {
-        look.check_unlocked()?;
-        self.keep_from(points.iter().find_map(|point| look.protected_at(*point)))
+impl ScreenCall {
+    pub(super) fn check_touch(&self, snapshot: &Snapshot, points: &[Point]) -> Result<()> {
+        snapshot.check_unlocked()?;
+        self.keep_from(points.iter().find_map(|point| snapshot.protected_at(*point)))
     }
 
-    pub(super) fn check_keys(&self, look: &Look) -> Result<()> {
-        look.check_unlocked()?;
-        self.keep_from(look.protected_in_focus())
+    pub(super) fn check_keys(&self, snapshot: &Snapshot) -> Result<()> {
+        snapshot.check_unlocked()?;
+        self.keep_from(snapshot.protected_in_focus())
     }
 
     /// Refuses a limited token a picture that would show a protected app.
     pub(super) async fn check_picture(&self) -> Result<()> {
-        if self.rights.is_owner {
+        if self.access.is_owner {
             return Ok(());
         }
-        let mut look = self.look(Depth::Glance).await;
-        if !look.has_tree && look.may_be_recents() {
-            look = self.look(Depth::Tree).await;
+        let mut snapshot = self.snapshot(Depth::Glance).await;
+        if !snapshot.has_tree && snapshot.may_be_recents() {
+            snapshot = self.snapshot(Depth::Tree).await;
         }
-        look.check_known()?;
-        if look.may_show_terminal_card() {
+        snapshot.check_known()?;
+        if snapshot.may_show_terminal_card() {
             bail!("Termux may be among the recent apps shown, and only the owner's token may see it. Use get_ui_dump.");
         }
-        match look.protected_in_view() {
+        match snapshot.protected_in_view() {
             Some(package) => bail!(
                 "{package} is on the screen, and only the owner's token may see it. Leave it with HOME, then look again."
             ),
@@ -108,6 +108,6 @@ impl Visit {
                  done; leave it with HOME or launch_app."
             ))
         };
-        protected.filter(|_| !self.rights.touches_protected).map(refusal).map_or(Ok(()), Err)
+        protected.filter(|_| !self.access.touches_protected).map(refusal).map_or(Ok(()), Err)
     }
 }

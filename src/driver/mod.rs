@@ -1,15 +1,15 @@
 //! Looks at the screen and acts on it, through the bridge where it runs and through Android's commands otherwise.
 //!
-//! An action has two halves. First a `Stage` is set: the caller's turn, a fresh look, the target found and checked.
+//! An action has two halves. First it is prepared: the caller's turn, a fresh snapshot, the target found and checked.
 //! That changes nothing and yields an [`Action`]. Running it touches the screen, lets it settle, and reports.
 
+mod action;
 mod guard;
-mod hands;
-mod look;
+mod inject;
 mod probe;
 mod screenshot;
 mod settle;
-mod stage;
+mod snapshot;
 mod swipe;
 mod system;
 mod tap;
@@ -20,10 +20,10 @@ mod wait;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use look::Reading;
+pub use action::Action;
 pub use probe::{Probe, Route};
 pub use screenshot::{Crop, Shot};
-pub use stage::Action;
+pub use snapshot::Reading;
 pub use swipe::{Direction, Scroll, Stroke};
 pub use system::{SYSTEM_ACTIONS, SystemAction};
 pub use tap::Press;
@@ -54,7 +54,7 @@ pub struct Driver {
 #[derive(Default)]
 struct Memory {
     turn: Option<turn::Turn>,
-    status: Option<look::KnownStatus>,
+    status: Option<snapshot::KnownStatus>,
     /// The fingerprint of the screen that was last read.
     last_seen: Option<u64>,
     displays: Option<screenshot::Displays>,
@@ -62,11 +62,11 @@ struct Memory {
 
 /// One call's use of the screen.
 #[derive(Clone)]
-pub struct Visit {
+pub struct ScreenCall {
     pub driver: Driver,
     /// The token's name.
     pub name: String,
-    pub rights: Rights,
+    pub access: Access,
     pub deadline: Instant,
     /// The most bytes that a picture may have.
     pub picture_limit: usize,
@@ -76,7 +76,7 @@ pub struct Visit {
 
 /// What a caller may see and touch. A reply never shows what the tool for it would be refused.
 #[derive(Clone, Copy)]
-pub struct Rights {
+pub struct Access {
     /// Only the owner sees protected windows, and the owner can always take the turn.
     pub is_owner: bool,
     pub touches_protected: bool,

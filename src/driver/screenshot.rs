@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::look::{Depth, Look};
-use super::{Driver, Report, Spot, Target, Visit};
+use super::snapshot::{Depth, Snapshot};
+use super::{Driver, Report, ScreenCall, Spot, Target};
 use crate::android::screencap::{self, Raw};
 use crate::error::{Because, Result, bail};
 use crate::screen::frame::{Canvas, Darkness, Encoding, Framing, Picture};
@@ -40,27 +40,27 @@ pub(super) enum Displays {
     Several(Option<u64>, Instant),
 }
 
-impl Visit {
+impl ScreenCall {
     pub async fn screenshot(&self, shot: Shot) -> Result<Report> {
         let _alone = self.driver.picturing.lock().await;
         let needs_tree = shot.marks || matches!(shot.crop, Some(Crop::Element(_)));
-        if needs_tree && !self.rights.sees_outline {
+        if needs_tree && !self.access.sees_outline {
             bail!("marks and ref need get_ui_dump, which is switched off. Leave them out.");
         }
         let is_scaled = matches!(shot.crop, Some(Crop::Region([Spot { image_width: Some(_), .. }, _])));
-        let look = match needs_tree {
-            true => Some(self.look(Depth::Tree).await),
-            false if is_scaled => Some(self.look(Depth::Glance).await),
+        let snapshot = match needs_tree {
+            true => Some(self.snapshot(Depth::Tree).await),
+            false if is_scaled => Some(self.snapshot(Depth::Glance).await),
             false => None,
         };
         self.check_picture().await?;
-        let crop = shot.crop.as_ref().map(|crop| self.edges(look.as_ref(), crop)).transpose()?;
+        let crop = shot.crop.as_ref().map(|crop| self.edges(snapshot.as_ref(), crop)).transpose()?;
         let mut canvas = self.driver.frame(Framing { crop, max_side: shot.max_side }).await?;
         // A protected window may have come up meanwhile.
         self.check_picture().await?;
 
         let darkness = if crop.is_none() { canvas.darkness() } else { Darkness::Lit };
-        let legend = look.filter(|_| shot.marks).map(|look| mark(&mut canvas, &look)).unwrap_or_default();
+        let legend = snapshot.filter(|_| shot.marks).map(|snapshot| mark(&mut canvas, &snapshot)).unwrap_or_default();
         let limit = self.picture_limit;
         let picture = tokio::task::spawn_blocking(move || canvas.encode(shot.encoding, limit));
         let picture = picture.await.because("Cannot encode the picture")??;
@@ -78,13 +78,13 @@ impl Visit {
         Ok(Report { text: text + &legend, picture: Some(picture), failed: false })
     }
 
-    fn edges(&self, look: Option<&Look>, crop: &Crop) -> Result<[i32; 4]> {
-        let look = || look.expect("a crop that needs a look has one");
+    fn edges(&self, snapshot: Option<&Snapshot>, crop: &Crop) -> Result<[i32; 4]> {
+        let snapshot = || snapshot.expect("a crop that needs a look has one");
         match crop {
-            Crop::Element(target) => Ok(edges(self.find(look(), target, Want::Any)?.bounds)),
+            Crop::Element(target) => Ok(edges(self.find(snapshot(), target, Want::Any)?.bounds)),
             Crop::Region([start, end]) => {
                 let scale = match start.image_width {
-                    Some(image) => f64::from(look().size()?.0) / f64::from(image),
+                    Some(image) => f64::from(snapshot().size()?.0) / f64::from(image),
                     None => 1.0,
                 };
                 Ok([start.x, start.y, end.x, end.y].map(|edge| (edge * scale).round() as i32))
@@ -98,16 +98,16 @@ fn edges(bounds: Rect) -> [i32; 4] {
 }
 
 /// Returns the lines that say which control each number stands for.
-fn mark(canvas: &mut Canvas, look: &Look) -> String {
-    if let Some(error) = &look.tree_error {
+fn mark(canvas: &mut Canvas, snapshot: &Snapshot) -> String {
+    if let Some(error) = &snapshot.tree_error {
         return format!("\nNothing is marked. {error}");
     }
     let is_marked = |control: &&Element| !control.covered && !control.kind.is_list();
-    let controls: Vec<_> = look.screen.controls().filter(is_marked).take(MOST_MARKS).collect();
+    let controls: Vec<_> = snapshot.screen.controls().filter(is_marked).take(MOST_MARKS).collect();
     let drawn = canvas.mark(&controls.iter().map(|control| edges(control.bounds)).collect::<Vec<_>>());
     let mut legend = String::from("\nThe refs of the numbered boxes:");
     for (index, control) in controls.iter().enumerate().filter(|(index, _)| drawn[*index]) {
-        let _ = write!(legend, "\n{}: {}", index + 1, look.screen.line(control));
+        let _ = write!(legend, "\n{}: {}", index + 1, snapshot.screen.line(control));
     }
     if drawn.contains(&true) { legend } else { "\nThere is no control to mark.".into() }
 }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
 
-use super::look::{Depth, Look};
-use super::stage::Stage;
-use super::{Reading, Report, Visit};
+use super::action::Prepared;
+use super::snapshot::{Depth, Snapshot};
+use super::{Reading, Report, ScreenCall};
 use crate::android::crashes;
 use crate::screen::Options;
 
@@ -19,11 +19,11 @@ const RESTLESS: Duration = Duration::from_secs(2);
 /// Kept back from the call's time, so that an action that was done is reported as done.
 const TIME_TO_REPLY: Duration = Duration::from_secs(1);
 
-impl Visit {
+impl ScreenCall {
     /// The screen once it has reacted to what was done since `before`.
-    pub(super) async fn settled(&self, before: &Look) -> Look {
+    pub(super) async fn settled(&self, before: &Snapshot) -> Snapshot {
         // `uiautomator` waits for a second of quiet by itself.
-        let Some(mut mark) = before.mark else { return self.look(Depth::Tree).await };
+        let Some(mut mark) = before.mark else { return self.snapshot(Depth::Tree).await };
         let (bridge, end) = (&self.driver.bridge, Instant::now() + REACTION);
         loop {
             let reaction = bridge.next_event(mark, end.saturating_duration_since(Instant::now())).await;
@@ -31,11 +31,11 @@ impl Visit {
                 // If the bridge is gone, the look finds that out.
                 let _ = bridge.quiet(mark, QUIET, RESTLESS).await;
             }
-            let look = self.look(Depth::Tree).await;
-            let has_changed = look.is_readable() && look.screen.fingerprint() != before.screen.fingerprint();
-            match look.mark {
+            let snapshot = self.snapshot(Depth::Tree).await;
+            let has_changed = snapshot.is_readable() && snapshot.screen.fingerprint() != before.screen.fingerprint();
+            match snapshot.mark {
                 Some(later) if !has_changed && Instant::now() < end => mark = later,
-                _ => return look,
+                _ => return snapshot,
             }
         }
     }
@@ -46,27 +46,27 @@ impl Visit {
     }
 
     /// The screen as an action's reply shows it. A failed look does not fail the action.
-    pub(super) async fn show(&self, look: &Look) -> Report {
-        if !self.rights.sees_outline {
+    pub(super) async fn show(&self, snapshot: &Snapshot) -> Report {
+        if !self.access.sees_outline {
             return Report::default();
         }
-        let described = self.in_time(self.describe(look, Reading::Outline(Options::default()))).await;
+        let described = self.in_time(self.describe(snapshot, Reading::Outline(Options::default()))).await;
         Report { failed: false, ..described.unwrap_or_default() }
     }
 }
 
-impl Stage {
+impl Prepared {
     /// Reports an action that is done, which `said` tells in a sentence.
     pub async fn finish(&self, said: String) -> Report {
         self.finish_from(&self.before, said).await
     }
 
     /// For an action of several steps, whose last came after `latest`.
-    pub async fn finish_from(&self, latest: &Look, mut said: String) -> Report {
+    pub async fn finish_from(&self, latest: &Snapshot, mut said: String) -> Report {
         if !self.observe {
             return Report::default().headed(said);
         }
-        let Some(after) = self.visit.in_time(self.visit.settled(latest)).await else {
+        let Some(after) = self.call.in_time(self.call.settled(latest)).await else {
             return Report::default().headed(said + " There was no time left to read the screen: use get_ui_dump.");
         };
         let is_as_before = self.seen_before == Some(after.screen.fingerprint()) && after.note() == self.before.note();
@@ -77,17 +77,17 @@ impl Stage {
     }
 
     /// Reports with a screen that has settled already.
-    pub async fn report(&self, after: &Look, mut said: String) -> Report {
+    pub async fn report(&self, after: &Snapshot, mut said: String) -> Report {
         // A slow action must not use up the time that its caller has for the next. The owner may have taken over.
-        let _ = self.visit.take_turn();
-        if let Some(crash) = self.visit.in_time(self.crash(after)).await.flatten() {
+        let _ = self.call.take_turn();
+        if let Some(crash) = self.call.in_time(self.crash(after)).await.flatten() {
             said = format!("{said} {crash}");
         }
-        let screen = if self.observe { self.visit.show(after).await } else { Report::default() };
+        let screen = if self.observe { self.call.show(after).await } else { Report::default() };
         screen.headed(said)
     }
 
-    async fn crash(&self, after: &Look) -> Option<String> {
+    async fn crash(&self, after: &Snapshot) -> Option<String> {
         let package = self.before.status.foreground.as_ref().filter(|_| self.expects_app)?;
         let has_error_dialog = after.screen.controls().any(|control| control.id.starts_with("aerr_"));
         // Android may restart a crashed app at the activity beneath, with no dialog.
@@ -95,7 +95,7 @@ impl Stage {
         if same_windows && after.status.foreground.as_ref() == Some(package) && !has_error_dialog {
             return None;
         }
-        let cause = crashes::since(&self.visit.driver.exec, package, self.began).await.ok()??;
-        Some(if self.visit.rights.sees_crashes { cause } else { format!("{package} crashed or stopped responding.") })
+        let cause = crashes::since(&self.call.driver.exec, package, self.began).await.ok()??;
+        Some(if self.call.access.sees_crashes { cause } else { format!("{package} crashed or stopped responding.") })
     }
 }

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::look::{Depth, Look};
-use super::stage::Stage;
-use super::{Action, Place, Report, Spot, Target, Visit};
+use super::action::Prepared;
+use super::snapshot::{Depth, Snapshot};
+use super::{Action, Place, Report, ScreenCall, Spot, Target};
 use crate::android::bridge::Gesture;
-use crate::error::{Error, Kind as ErrorKind, Result, bail};
+use crate::error::{Error, Result, bail};
 use crate::screen::{Element, Kind, Point, Rect, Want, WindowKind, hash};
 use crate::text::{quoted, shorten};
 
@@ -59,12 +59,12 @@ impl Direction {
     }
 }
 
-impl Visit {
+impl ScreenCall {
     pub async fn swipe(&self, stroke: Stroke, observe: bool) -> Result<Action> {
-        let stage = self.stage(stroke.from.depth(), observe).await?;
-        stage.before.check_unlocked()?;
-        let ((start, name), end) = (self.resolve(&stage.before, &stroke.from)?, stage.before.locate(stroke.to)?);
-        self.check_touch(&stage.before, &[start, end])?;
+        let prepared = self.prepare(stroke.from.depth(), observe).await?;
+        prepared.before.check_unlocked()?;
+        let ((start, name), end) = (self.resolve(&prepared.before, &stroke.from)?, prepared.before.locate(stroke.to)?);
+        self.check_touch(&prepared.before, &[start, end])?;
         let (from, to) = ((start.x, start.y), (end.x, end.y));
         let (gesture, verb, past) = match stroke.drag {
             true => (Gesture::Drag { from, to, time: stroke.time.unwrap_or(DRAG_TIME) }, "drag", "Dragged"),
@@ -72,20 +72,20 @@ impl Visit {
                 (Gesture::Swipe { from, to, time: stroke.time.unwrap_or(SWIPE_TIME), fling: true }, "swipe", "Swiped")
             }
         };
-        Ok(stage.plan(format!("{verb} from {name} to {end}"), async move |stage| {
-            stage.visit.driver.touch(gesture).await?;
-            Ok(stage.finish(format!("{past} from {name} to {end}.")).await)
+        Ok(prepared.plan(format!("{verb} from {name} to {end}"), async move |prepared| {
+            prepared.call.driver.touch(gesture).await?;
+            Ok(prepared.finish(format!("{past} from {name} to {end}.")).await)
         }))
     }
 
     pub async fn scroll(&self, scroll: Scroll, observe: bool) -> Result<Action> {
         let Scroll { direction, list, until } = scroll;
-        let stage = self.stage(Depth::Tree, observe).await?;
-        let look = &stage.before;
-        look.check_unlocked()?;
+        let prepared = self.prepare(Depth::Tree, observe).await?;
+        let snapshot = &prepared.before;
+        snapshot.check_unlocked()?;
         let list = match &list {
-            Some(target) => Some(self.find(look, target, Want::List)?),
-            None => main_list(look, direction),
+            Some(target) => Some(self.find(snapshot, target, Want::List)?),
+            None => main_list(snapshot, direction),
         };
         // Many apps delete the row that is swiped aside, and the list's middle row is not the one that was named.
         if direction.kind() == Kind::SidewaysList && list.is_some_and(|list| list.kind == Kind::List) {
@@ -94,55 +94,55 @@ impl Visit {
             );
         }
         let is_list = list.is_some_and(|list| list.kind == direction.kind());
-        let area = area(look, list)?;
+        let area = area(snapshot, list)?;
         let [from, to] = direction.stroke(area);
         if from.x.abs_diff(to.x).max(from.y.abs_diff(to.y)) < SHORTEST_STROKE {
             bail!("There is no room to scroll there, so nothing was done. Close what covers it, or name another list.");
         }
-        self.check_touch(look, &[from, to])?;
-        if !is_list && would_press(look, from, to) {
+        self.check_touch(snapshot, &[from, to])?;
+        if !is_list && would_press(snapshot, from, to) {
             let way = direction.word();
             bail!(
                 "Nothing there scrolls {way}, and the swipe would press a control, so nothing was done. To swipe anyway, give points."
             );
         }
-        if until.is_some() && !look.is_readable() {
+        if until.is_some() && !snapshot.is_readable() {
             bail!("This screen's text cannot be read, so nothing was done. Scroll without until, and use screenshots.");
         }
         let goal = until.as_deref().map(|text| format!(" until {} shows", quoted(shorten(text, 100))));
         let summary = format!("scroll {}{}", direction.word(), goal.unwrap_or_default());
         let scroller = Scroller { direction, area, is_list };
-        Ok(stage.plan(summary, async move |stage| match until {
-            Some(text) => scroller.until(&stage, &text).await,
-            None => scroller.once(&stage).await,
+        Ok(prepared.plan(summary, async move |prepared| match until {
+            Some(text) => scroller.until(&prepared, &text).await,
+            None => scroller.once(&prepared).await,
         }))
     }
 }
 
 /// Where a finger can scroll the list, or else the window.
-fn area(look: &Look, list: Option<&Element>) -> Result<Rect> {
+fn area(snapshot: &Snapshot, list: Option<&Element>) -> Result<Rect> {
     let Some(list) = list else {
-        let (width, height) = look.size()?;
+        let (width, height) = snapshot.size()?;
         let mut area = Rect::new(0, 0, width as i32, height as i32);
-        if let Some(window) = look.screen.front_window().filter(|_| look.is_readable()) {
+        if let Some(window) = snapshot.screen.front_window().filter(|_| snapshot.is_readable()) {
             area = area.intersection(window.bounds);
         }
         // A stroke over the keyboard would type.
-        let keyboard = look.screen.windows().iter().find(|window| window.kind == WindowKind::Keyboard);
+        let keyboard = snapshot.screen.windows().iter().find(|window| window.kind == WindowKind::Keyboard);
         return Ok(Rect { bottom: keyboard.map_or(area.bottom, |keys| keys.bounds.top.min(area.bottom)), ..area });
     };
-    Ok(look.screen.open_area(list).filter(|_| !list.covered).unwrap_or_default())
+    Ok(snapshot.screen.open_area(list).filter(|_| !list.covered).unwrap_or_default())
 }
 
 /// Android takes a stroke that stays inside one button or row for a press on it.
-fn would_press(look: &Look, from: Point, to: Point) -> bool {
-    let height = look.screen.size().map_or(0, |(_, height)| height as i32);
+fn would_press(snapshot: &Snapshot, from: Point, to: Point) -> bool {
+    let height = snapshot.screen.size().map_or(0, |(_, height)| height as i32);
     let is_row_sized = |control: &Element| !control.kind.is_list() && control.bounds.height() < height / 3;
-    look.screen.control_at(from).is_some_and(|control| is_row_sized(control) && control.bounds.contains(to))
+    snapshot.screen.control_at(from).is_some_and(|control| is_row_sized(control) && control.bounds.contains(to))
 }
 
-fn main_list(look: &Look, direction: Direction) -> Option<&Element> {
-    look.screen.lists().into_iter().find(|list| list.kind == direction.kind())
+fn main_list(snapshot: &Snapshot, direction: Direction) -> Option<&Element> {
+    snapshot.screen.lists().into_iter().find(|list| list.kind == direction.kind())
 }
 
 struct Scroller {
@@ -153,68 +153,69 @@ struct Scroller {
 }
 
 impl Scroller {
-    async fn once(&self, stage: &Stage) -> Result<Report> {
+    async fn once(&self, prepared: &Prepared) -> Result<Report> {
         let word = self.direction.word();
-        self.step(&stage.visit, &stage.before).await?;
-        let after = if stage.observe { stage.visit.in_time(stage.visit.settled(&stage.before)).await } else { None };
+        self.step(&prepared.call, &prepared.before).await?;
+        let after =
+            if prepared.observe { prepared.call.in_time(prepared.call.settled(&prepared.before)).await } else { None };
         let Some(after) = after else { return Ok(Report::default().headed(format!("Swiped to scroll {word}."))) };
         let said = match after.is_readable() {
-            true if self.has_moved(&stage.before, &after) => format!("Scrolled {word}."),
+            true if self.has_moved(&prepared.before, &after) => format!("Scrolled {word}."),
             true => self.end(),
             false => format!("Swiped to scroll {word}."),
         };
-        Ok(stage.report(&after, said).await)
+        Ok(prepared.report(&after, said).await)
     }
 
-    async fn until(&self, stage: &Stage, text: &str) -> Result<Report> {
-        let (visit, word, wanted) = (&stage.visit, self.direction.word(), quoted(shorten(text, 100)));
+    async fn until(&self, prepared: &Prepared, text: &str) -> Result<Report> {
+        let (call, word, wanted) = (&prepared.call, self.direction.word(), quoted(shorten(text, 100)));
         let mut latest = None;
         let mut count = 0;
         let cause = loop {
-            let look = latest.as_ref().unwrap_or(&stage.before);
-            if look.screen.shows(text) {
-                return Ok(stage.report(look, format!("{wanted} shows. Scrolls {word}: {count}.")).await);
+            let snapshot = latest.as_ref().unwrap_or(&prepared.before);
+            if snapshot.screen.shows(text) {
+                return Ok(prepared.report(snapshot, format!("{wanted} shows. Scrolls {word}: {count}.")).await);
             }
             if count == MOST_SCROLLS {
                 break "That is the most for one call; call again to go on.".into();
             }
-            if !look.is_readable() || look.status.foreground != stage.before.status.foreground {
+            if !snapshot.is_readable() || snapshot.status.foreground != prepared.before.status.foreground {
                 break "The list is no longer to be seen.".into();
             }
-            if let Some(reason) = visit.reason_to_stop() {
+            if let Some(reason) = call.reason_to_stop() {
                 break format!("Stopped: {reason}.");
             }
-            match self.step(visit, look).await {
+            match self.step(call, snapshot).await {
                 Ok(()) => count += 1,
-                Err(error) if count > 0 && error.kind() == ErrorKind::Failed => break format!("At the next: {error}"),
+                Err(error) if count > 0 && !error.is_in_doubt() => break format!("At the next: {error}"),
                 Err(error) => return Err(error),
             }
-            let Some(after) = visit.in_time(visit.settled(look)).await else {
+            let Some(after) = call.in_time(call.settled(snapshot)).await else {
                 return Err(Error::new(format!(
                     "Scrolled {word} {count} times, and ran out of time. Use get_ui_dump."
                 )));
             };
-            let is_stuck = after.is_readable() && !self.has_moved(look, &after) && !after.screen.shows(text);
+            let is_stuck = after.is_readable() && !self.has_moved(snapshot, &after) && !after.screen.shows(text);
             latest = Some(after);
             if is_stuck {
                 break self.end();
             }
         };
         let said = format!("{wanted} did not show. Scrolls {word}: {count}. {cause}");
-        Ok(stage.report(latest.as_ref().unwrap_or(&stage.before), said).await.failing())
+        Ok(prepared.report(latest.as_ref().unwrap_or(&prepared.before), said).await.failing())
     }
 
-    async fn step(&self, visit: &Visit, look: &Look) -> Result<()> {
+    async fn step(&self, call: &ScreenCall, snapshot: &Snapshot) -> Result<()> {
         let stroke = self.direction.stroke(self.area);
-        visit.check_touch(look, &stroke)?;
+        call.check_touch(snapshot, &stroke)?;
         let [from, to] = stroke.map(|point| (point.x, point.y));
-        visit.driver.touch(Gesture::Swipe { from, to, time: SWIPE_TIME, fling: false }).await
+        call.driver.touch(Gesture::Swipe { from, to, time: SWIPE_TIME, fling: false }).await
     }
 
     /// Only what lies in the area counts, so that a clock beside the list does not hide its end.
-    fn has_moved(&self, before: &Look, after: &Look) -> bool {
-        let content = |look: &Look| {
-            let inside = look.screen.elements().iter().filter(|element| element.bounds.overlaps(self.area));
+    fn has_moved(&self, before: &Snapshot, after: &Snapshot) -> bool {
+        let content = |snapshot: &Snapshot| {
+            let inside = snapshot.screen.elements().iter().filter(|element| element.bounds.overlaps(self.area));
             inside.fold(0, |sum, element| hash((sum, &element.texts, &element.id, element.bounds)))
         };
         content(before) != content(after)

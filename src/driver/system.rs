@@ -1,8 +1,8 @@
 //! The keys and system actions that a caller can ask for. None pastes, calls or switches the phone off.
 
-use super::look::Depth;
-use super::stage::Stage;
-use super::{Action, Report, Visit};
+use super::action::Prepared;
+use super::snapshot::Depth;
+use super::{Action, Report, ScreenCall};
 use crate::android::input::{self, keys};
 use crate::error::Result;
 
@@ -62,36 +62,36 @@ pub static SYSTEM_ACTIONS: [SystemAction; 27] = {
     ]
 };
 
-impl Visit {
+impl ScreenCall {
     pub async fn system(&self, action: &'static SystemAction, observe: bool) -> Result<Action> {
-        let mut stage = self.stage(Depth::Glance, observe).await?;
-        stage.expects_app = !matches!(action.name, "HOME" | "RECENT_APPS" | "WAKE");
+        let mut prepared = self.prepare(Depth::Glance, observe).await?;
+        prepared.expects_app = !matches!(action.name, "HOME" | "RECENT_APPS" | "WAKE");
         match action.effect {
-            Effect::AppKey(_) => self.check_keys(&stage.before)?,
-            Effect::SystemKey(_) | Effect::Shade { .. } => stage.before.check_unlocked()?,
+            Effect::AppKey(_) => self.check_keys(&prepared.before)?,
+            Effect::SystemKey(_) | Effect::Shade { .. } => prepared.before.check_unlocked()?,
             Effect::Wake => {}
         }
-        Ok(stage.plan(format!("send {}", action.name), async move |stage| {
-            let driver = &stage.visit.driver;
+        Ok(prepared.plan(format!("send {}", action.name), async move |prepared| {
+            let driver = &prepared.call.driver;
             match action.effect {
                 Effect::AppKey(code) | Effect::SystemKey(code) => driver.press(code).await?,
                 Effect::Shade { to_settings } => input::open_shade(&driver.exec, to_settings).await?,
-                Effect::Wake => return wake(&stage).await,
+                Effect::Wake => return wake(&prepared).await,
             }
-            Ok(stage.finish(format!("Sent {}.", action.name)).await)
+            Ok(prepared.finish(format!("Sent {}.", action.name)).await)
         }))
     }
 }
 
-async fn wake(stage: &Stage) -> Result<Report> {
-    let driver = &stage.visit.driver;
+async fn wake(prepared: &Prepared) -> Result<Report> {
+    let driver = &prepared.call.driver;
     driver.press(keys::WAKEUP).await?;
     let mut said = "Sent WAKE.".to_owned();
     // The lock can come up as the screen comes on.
-    if (stage.before.is_locked() || stage.before.is_off())
+    if (prepared.before.is_locked() || prepared.before.is_off())
         && let Err(error) = input::dismiss_lock(&driver.exec).await
     {
         said += &format!(" The lock screen may remain: {error}");
     }
-    Ok(stage.finish(said).await)
+    Ok(prepared.finish(said).await)
 }

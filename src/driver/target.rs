@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use super::Visit;
-use super::look::{Depth, Look};
+use super::ScreenCall;
+use super::snapshot::{Depth, Snapshot};
 use crate::error::{Error, Result, bail};
 use crate::screen::{Element, Found, Options, Point, Query, Want};
 use crate::text::{quoted, shorten};
@@ -47,7 +47,7 @@ impl Place {
     }
 }
 
-impl Look {
+impl Snapshot {
     pub fn size(&self) -> Result<(u32, u32)> {
         self.screen
             .size()
@@ -70,23 +70,23 @@ impl Look {
     }
 }
 
-impl Visit {
-    pub(super) fn find<'a>(&self, look: &'a Look, target: &Target, want: Want) -> Result<&'a Element> {
+impl ScreenCall {
+    pub(super) fn find<'a>(&self, snapshot: &'a Snapshot, target: &Target, want: Want) -> Result<&'a Element> {
         let query = match target {
             Target::Ref(written) => Query::ref_or_id(written)?,
             Target::Text(text) => Query::Text(text),
         };
-        if let Some(error) = &look.tree_error {
-            return Err(Error::of(error.kind(), format!("Nothing was done. {error}")));
+        if let Some(error) = &snapshot.tree_error {
+            return Err(error.clone().reworded(|cause| format!("Nothing was done. {cause}")));
         }
         let noun = match want {
             Want::Any => "element",
             Want::Field => "field",
             Want::List => "list",
         };
-        let found = match (look.screen.find(query, want), query) {
+        let found = match (snapshot.screen.find(query, want), query) {
             // A stock dump may show no label on a field, though its id says the same.
-            (Found::None, Query::Text(text)) if want == Want::Field => look.screen.find(Query::Id(text), want),
+            (Found::None, Query::Text(text)) if want == Want::Field => snapshot.screen.find(Query::Id(text), want),
             (found, _) => found,
         };
         match found {
@@ -96,52 +96,52 @@ impl Visit {
                     Query::Ref(reference) => format!("{reference} is gone or has changed"),
                     _ => format!("No {noun} on the screen has {target}"),
                 };
-                Err(self.refusal(look, format_args!("{cause}, so nothing was done.")))
+                Err(self.refusal(snapshot, format_args!("{cause}, so nothing was done.")))
             }
             Found::Several(all) => {
                 let count = format!("{} {noun}s have {target}, so nothing was done.", all.len());
-                if !self.rights.sees_outline {
+                if !self.access.sees_outline {
                     bail!("{count} Give more of the text.");
                 }
-                bail!("{count} Pass the ref of one:\n{}", look.screen.lines(&all[..all.len().min(LISTED)]))
+                bail!("{count} Pass the ref of one:\n{}", snapshot.screen.lines(&all[..all.len().min(LISTED)]))
             }
         }
     }
 
     /// An error that shows the present screen, which saves the caller a look.
-    pub(super) fn refusal(&self, look: &Look, cause: impl Display) -> Error {
-        match self.rights.sees_outline && look.has_tree {
-            true => Error::new(format!("{cause} The screen now:\n{}", look.outline(Options::default()))),
+    pub(super) fn refusal(&self, snapshot: &Snapshot, cause: impl Display) -> Error {
+        match self.access.sees_outline && snapshot.has_tree {
+            true => Error::new(format!("{cause} The screen now:\n{}", snapshot.outline(Options::default()))),
             false => Error::new(cause.to_string()),
         }
     }
 
     /// How an element is named in a reply.
-    pub(super) fn name_of(&self, look: &Look, element: &Element) -> String {
-        if self.rights.sees_outline { look.screen.line(element) } else { "the element".into() }
+    pub(super) fn name_of(&self, snapshot: &Snapshot, element: &Element) -> String {
+        if self.access.sees_outline { snapshot.screen.line(element) } else { "the element".into() }
     }
 
     /// Where a finger goes for an element that can take it.
-    pub(super) fn aim(&self, look: &Look, element: &Element) -> Result<Point> {
+    pub(super) fn aim(&self, snapshot: &Snapshot, element: &Element) -> Result<Point> {
         if !element.enabled {
-            bail!("{} is disabled, so nothing was done. Do what enables it first.", self.name_of(look, element));
+            bail!("{} is disabled, so nothing was done. Do what enables it first.", self.name_of(snapshot, element));
         }
-        look.screen.aim(element).map_err(|error| self.discreet(error))
+        snapshot.screen.aim(element).map_err(|error| self.discreet(error))
     }
 
     /// The screen's own errors quote the element.
     pub(super) fn discreet(&self, error: Error) -> Error {
-        if self.rights.sees_outline { error } else { Error::new("The element is out of reach, so nothing was done.") }
+        if self.access.sees_outline { error } else { Error::new("The element is out of reach, so nothing was done.") }
     }
 
     /// The point of a place, and its name in a reply.
-    pub(super) fn resolve(&self, look: &Look, place: &Place) -> Result<(Point, String)> {
+    pub(super) fn resolve(&self, snapshot: &Snapshot, place: &Place) -> Result<(Point, String)> {
         match place {
             Place::Element(target) => {
-                let element = self.find(look, target, Want::Any)?;
-                Ok((self.aim(look, element)?, self.name_of(look, element)))
+                let element = self.find(snapshot, target, Want::Any)?;
+                Ok((self.aim(snapshot, element)?, self.name_of(snapshot, element)))
             }
-            Place::Point(spot) => look.locate(*spot).map(|point| (point, point.to_string())),
+            Place::Point(spot) => snapshot.locate(*spot).map(|point| (point, point.to_string())),
         }
     }
 }

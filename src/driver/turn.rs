@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, timeout};
 
-use super::Visit;
+use super::ScreenCall;
 use crate::error::{Result, bail};
 use crate::text::quoted;
 
@@ -21,11 +21,11 @@ pub(super) struct Turn {
     until: Instant,
 }
 
-impl Visit {
+impl ScreenCall {
     pub(super) fn check_turn(&self) -> Result<()> {
         let now = Instant::now();
         match &self.driver.memory().turn {
-            Some(turn) if turn.until > now && !self.rights.is_owner && (turn.is_owner || turn.name != self.name) => {
+            Some(turn) if turn.until > now && !self.access.is_owner && (turn.is_owner || turn.name != self.name) => {
                 let holder =
                     if turn.is_owner { "The owner".into() } else { format!("The token {}", quoted(&turn.name)) };
                 let seconds = (turn.until - now).as_secs() + 1;
@@ -38,7 +38,7 @@ impl Visit {
     /// Takes the turn or renews it.
     pub(super) fn take_turn(&self) -> Result<()> {
         self.check_turn()?;
-        let turn = Turn { name: self.name.clone(), is_owner: self.rights.is_owner, until: Instant::now() + HOLD };
+        let turn = Turn { name: self.name.clone(), is_owner: self.access.is_owner, until: Instant::now() + HOLD };
         self.driver.memory().turn = Some(turn);
         Ok(())
     }
@@ -46,7 +46,7 @@ impl Visit {
     /// Waits for the action in progress to end.
     pub(super) async fn queue(&self) -> Result<OwnedMutexGuard<()>> {
         self.check_turn()?;
-        if self.rights.is_owner && self.driver.acting.try_lock().is_err() {
+        if self.access.is_owner && self.driver.acting.try_lock().is_err() {
             // Another's long scroll or long text stops at its next step.
             self.take_turn()?;
         }

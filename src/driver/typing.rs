@@ -6,12 +6,12 @@ mod field;
 use enter::Entry;
 use field::{Field, Verdict};
 
-use super::look::{Depth, Look};
-use super::stage::Stage;
-use super::{Action, Report, Target, Visit};
+use super::action::Prepared;
+use super::snapshot::{Depth, Snapshot};
+use super::{Action, Report, ScreenCall, Target};
 use crate::android::bridge::Gesture;
 use crate::android::input::keys;
-use crate::error::{Error, Kind as ErrorKind, Result, bail};
+use crate::error::{Error, Result, bail};
 use crate::screen::{Element, Kind, Point, Want, WindowKind};
 use crate::text::quoted;
 
@@ -27,48 +27,49 @@ pub struct Typing {
     pub submit: bool,
 }
 
-impl Visit {
+impl ScreenCall {
     pub async fn type_text(&self, mut typing: Typing, observe: bool) -> Result<Action> {
         typing.text = typing.text.replace("\r\n", "\n");
         typing.check()?;
-        let stage = self.stage(Depth::Tree, observe).await?;
-        let look = &stage.before;
-        look.check_unlocked()?;
-        let element = self.field_for(look, &typing)?;
-        let tap = element.filter(|field| !takes_keys(look, field)).map(|field| self.aim(look, field)).transpose()?;
+        let prepared = self.prepare(Depth::Tree, observe).await?;
+        let snapshot = &prepared.before;
+        snapshot.check_unlocked()?;
+        let element = self.field_for(snapshot, &typing)?;
+        let tap =
+            element.filter(|field| !takes_keys(snapshot, field)).map(|field| self.aim(snapshot, field)).transpose()?;
         match tap {
-            Some(point) => self.check_touch(look, &[point])?,
-            None => self.check_keys(look)?,
+            Some(point) => self.check_touch(snapshot, &[point])?,
+            None => self.check_keys(snapshot)?,
         }
-        let field = element.map(|element| Field::of(look, element));
-        Entry { visit: self, look, field: field.as_ref(), typing: &typing }.check().await?;
+        let field = element.map(|element| Field::of(snapshot, element));
+        Entry { call: self, snapshot, field: field.as_ref(), typing: &typing }.check().await?;
 
         let what = match &field {
             Some(field) if field.password => "a password".into(),
             _ => quoted(&typing.text),
         };
-        let place = element.map_or("whatever has the focus".into(), |element| self.name_of(look, element));
+        let place = element.map_or("whatever has the focus".into(), |element| self.name_of(snapshot, element));
         let how = if typing.replace { "in place of the text of" } else { "into" };
         let summary = format!("type {what} {how} {place}{}", if typing.submit { " and press Enter" } else { "" });
-        Ok(stage.plan(summary, async move |stage| typing.run(&stage, field, tap).await))
+        Ok(prepared.plan(summary, async move |prepared| typing.run(&prepared, field, tap).await))
     }
 
     /// `None` where the app shows no field, and the text must go unseen to whatever has the focus.
-    fn field_for<'a>(&self, look: &'a Look, typing: &Typing) -> Result<Option<&'a Element>> {
+    fn field_for<'a>(&self, snapshot: &'a Snapshot, typing: &Typing) -> Result<Option<&'a Element>> {
         let Some(target) = &typing.field else {
-            let screen = &look.screen;
+            let screen = &snapshot.screen;
             let has_keyboard = screen.windows().iter().any(|window| window.kind == WindowKind::Keyboard);
             let has_fields = screen.controls().any(|control| control.kind == Kind::Field);
             let draws_its_own = !has_fields && screen.tree().nodes().iter().any(|node| node.focused && !node.clickable);
-            let field = screen.focused_field().filter(|field| takes_keys(look, field));
-            if field.is_none() && look.is_readable() && !has_keyboard && !draws_its_own {
-                return Err(self.refusal(look, "No field has the focus, so nothing was typed. Pass a field's ref."));
+            let field = screen.focused_field().filter(|field| takes_keys(snapshot, field));
+            if field.is_none() && snapshot.is_readable() && !has_keyboard && !draws_its_own {
+                return Err(self.refusal(snapshot, "No field has the focus, so nothing was typed. Pass a field's ref."));
             }
             return Ok(field);
         };
-        let element = self.find(look, target, Want::Field)?;
+        let element = self.find(snapshot, target, Want::Field)?;
         if element.kind != Kind::Field {
-            let name = self.name_of(look, element);
+            let name = self.name_of(snapshot, element);
             bail!("{name} is not a field, so nothing was typed. If it opens one, tap it first.");
         }
         Ok(Some(element))
@@ -76,8 +77,8 @@ impl Visit {
 }
 
 /// Each window keeps a focus of its own, but keys go only to the window in use.
-fn takes_keys(look: &Look, field: &Element) -> bool {
-    let windows = look.screen.windows();
+fn takes_keys(snapshot: &Snapshot, field: &Element) -> bool {
+    let windows = snapshot.screen.windows();
     field.focused && (windows[field.window].active || !windows.iter().any(|window| window.active))
 }
 
@@ -96,54 +97,57 @@ impl Typing {
         Ok(())
     }
 
-    async fn run(&self, stage: &Stage, mut field: Option<Field>, tap: Option<Point>) -> Result<Report> {
-        let visit = &stage.visit;
+    async fn run(&self, prepared: &Prepared, mut field: Option<Field>, tap: Option<Point>) -> Result<Report> {
+        let call = &prepared.call;
         let mut focused = None;
         if let (Some(Point { x, y }), Some(wanted)) = (tap, &field) {
-            visit.driver.touch(Gesture::Tap((x, y))).await?;
-            let look = &*focused.insert(visit.settled(&stage.before).await);
-            field = wanted.again(look).filter(|field| takes_keys(look, field)).map(|element| Field::of(look, element));
+            call.driver.touch(Gesture::Tap((x, y))).await?;
+            let snapshot = &*focused.insert(call.settled(&prepared.before).await);
+            field = wanted
+                .again(snapshot)
+                .filter(|field| takes_keys(snapshot, field))
+                .map(|element| Field::of(snapshot, element));
             if field.is_none() {
                 let said = "Tapped the field, but it was not seen to take the focus, so nothing was typed.";
-                return Ok(stage.report(look, said.into()).await.failing());
+                return Ok(prepared.report(snapshot, said.into()).await.failing());
             }
         }
-        let look = focused.as_ref().unwrap_or(&stage.before);
-        let entry = Entry { visit, look, field: field.as_ref(), typing: self };
-        let entered = entry.enter().await.map_err(|error| match error.kind() {
-            ErrorKind::Failed if tap.is_some() => Error::new(format!("Tapped the field. {error}")),
-            _ => error,
-        })?;
+        let snapshot = focused.as_ref().unwrap_or(&prepared.before);
+        let entry = Entry { call, snapshot, field: field.as_ref(), typing: self };
+        let entered = entry
+            .enter()
+            .await
+            .map_err(|error| if tap.is_some() { error.after("Tapped the field.") } else { error })?;
 
         let after = &entered.after;
         let verdict = field.map_or(Verdict::Unseen, |field| field.verdict(after, self));
-        let mut said = self.tell(&verdict, visit.rights.sees_outline);
+        let mut said = self.tell(&verdict, call.access.sees_outline);
         if entered.pasted {
             said += " The clipboard was used, and now holds the text.";
         }
         if !self.submit {
-            let report = stage.report(after, said).await;
+            let report = prepared.report(after, said).await;
             return Ok(if matches!(verdict, Verdict::Differs(_)) { report.failing() } else { report });
         }
         let pressed = match verdict {
             Verdict::Differs(_) | Verdict::Gone => Err(Error::new("Look, then send ENTER if it is right.")),
-            _ => self.press_enter(visit, after).await,
+            _ => self.press_enter(call, after).await,
         };
         Ok(match pressed {
-            Ok(()) => stage.finish_from(after, said + " Pressed Enter.").await,
-            Err(error) if error.kind() == ErrorKind::Failed => {
-                stage.report(after, format!("{said} Enter was not pressed. {error}")).await.failing()
+            Ok(()) => prepared.finish_from(after, said + " Pressed Enter.").await,
+            Err(error) if !error.is_in_doubt() => {
+                prepared.report(after, format!("{said} Enter was not pressed. {error}")).await.failing()
             }
-            Err(error) => return Err(Error::of(error.kind(), format!("{said} As for Enter: {error}"))),
+            Err(error) => return Err(error.after(format_args!("{said} As for Enter:"))),
         })
     }
 
-    async fn press_enter(&self, visit: &Visit, look: &Look) -> Result<()> {
-        visit.check_keys(look)?;
-        if let Some(reason) = visit.reason_to_stop() {
+    async fn press_enter(&self, call: &ScreenCall, snapshot: &Snapshot) -> Result<()> {
+        call.check_keys(snapshot)?;
+        if let Some(reason) = call.reason_to_stop() {
             bail!("Stopped: {reason}.");
         }
-        visit.driver.press(keys::ENTER).await
+        call.driver.press(keys::ENTER).await
     }
 
     fn tell(&self, verdict: &Verdict, sees_outline: bool) -> String {

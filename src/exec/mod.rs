@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use child::{Child, Ending, Output};
 pub use command::{Command, User};
-pub use rights::{Rights, own_binary, own_path, stop_worker};
+pub use rights::{ShellRights, own_binary, own_path, stop_worker};
 use slots::Slots;
 
 use crate::error::Result;
@@ -29,7 +29,7 @@ pub const UIDS_PER_USER: u32 = 100_000;
 
 pub struct Exec {
     pub paths: Paths,
-    pub rights: Arc<Rights>,
+    pub rights: Arc<ShellRights>,
     app_slots: Slots,
     shell_slots: Slots,
 }
@@ -38,7 +38,7 @@ impl Exec {
     pub fn new(options: &Options, home: &Home) -> Self {
         let paths = Paths::from_environment(options.temp_dir.clone());
         let app_slots = Slots::new(APP_SLOTS);
-        let rights = Arc::new(Rights::new(options.privilege, paths.clone(), home.clone(), app_slots.clone()));
+        let rights = Arc::new(ShellRights::new(options.privilege, paths.clone(), home.clone(), app_slots.clone()));
         Self { paths, rights, app_slots, shell_slots: Slots::new(SHELL_SLOTS) }
     }
 
@@ -76,7 +76,7 @@ impl Exec {
     }
 }
 
-/// One sentence for either outcome of [`Rights::present`] or [`Rights::acquire`].
+/// One sentence for either outcome of [`ShellRights::present`] or [`ShellRights::acquire`].
 pub fn described(rights: Result<String>) -> String {
     rights.unwrap_or_else(|why| format!("the app's only ({why})"))
 }

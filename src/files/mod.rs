@@ -1,11 +1,11 @@
 //! The files root: the one folder that tools may touch. Everything here blocks, so callers run it off the runtime.
 
 mod analyze;
+mod deny_list;
 mod draft;
 mod read;
 mod root;
 mod search;
-mod shield;
 mod walk;
 
 pub use analyze::{Analysis, analyze};

@@ -1,6 +1,6 @@
 //! Turns a caller's path into an open file under the root.
 //!
-//! cap-std resolves the path without leaving the root. What is then checked against the shield holds no link, and it is
+//! cap-std resolves the path without leaving the root. What is then checked against the deny list holds no link, and it is
 //! opened one name at a time without following any, so swapping a link in meanwhile gains nothing.
 
 use std::ffi::OsStr;
@@ -11,7 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use cap_std::fs::Dir;
 use rustix::fs::{Mode, OFlags};
 
-use super::shield::Shield;
+use super::deny_list::DenyList;
 use crate::error::{Because, Error, Result, bail};
 use crate::state::{Home, Options, Paths, with_home};
 use crate::text::{quoted, shorten};
@@ -23,7 +23,7 @@ pub struct Root {
     /// As the owner wrote it.
     given: PathBuf,
     real: PathBuf,
-    shield: Shield,
+    deny_list: DenyList,
 }
 
 impl Root {
@@ -35,7 +35,7 @@ impl Root {
         }
         let real = given.canonicalize().because(&cannot)?;
         let dir = Dir::open_ambient_dir(&real, cap_std::ambient_authority()).because(&cannot)?;
-        Ok(Self { dir, shield: Shield::new(&real, options, home, paths), given, real })
+        Ok(Self { dir, deny_list: DenyList::new(&real, options, home, paths), given, real })
     }
 
     pub fn path(&self) -> &Path {
@@ -73,7 +73,7 @@ impl Root {
         let failed = |error| explain(written, &error);
         let parent = self.parent_of(&path).map_err(failed)?;
         let is_folder = parent.symlink_metadata(name).map_err(failed)?.is_dir();
-        if is_folder && self.shield.covers_part_of(&self.real.join(&path)) {
+        if is_folder && self.deny_list.covers_part_of(&self.real.join(&path)) {
             bail!("{} holds the daemon's own files or start-up scripts, so it cannot be deleted.", quoted(written));
         }
         if is_folder && !recursive && parent.read_dir(name).map_err(failed)?.next().is_some() {
@@ -90,8 +90,8 @@ impl Root {
         self.unshielded(written, self.follow(written, &self.relative(written)?)?)
     }
 
-    pub(super) fn is_shielded(&self, resolved: &Path) -> bool {
-        self.shield.covers(&self.real.join(resolved))
+    pub(super) fn is_denied(&self, resolved: &Path) -> bool {
+        self.deny_list.covers(&self.real.join(resolved))
     }
 
     pub(super) fn folder(&self, resolved: &Path) -> io::Result<Dir> {
@@ -103,7 +103,7 @@ impl Root {
     }
 
     fn unshielded(&self, written: &str, resolved: PathBuf) -> Result<PathBuf> {
-        if self.is_shielded(&resolved) {
+        if self.is_denied(&resolved) {
             bail!(
                 "{} is out of reach: the daemon's own files, settings and start-up scripts always are.",
                 quoted(written)

@@ -91,7 +91,7 @@ impl Root {
         let folder = Arc::new(folder);
         let entries =
             names.into_iter().map(|(name, kind)| Entry { path: path.join(name), kind, folder: folder.clone() });
-        Ok(entries.filter(|entry| !self.is_shielded(&entry.path)).collect())
+        Ok(entries.filter(|entry| !self.is_denied(&entry.path)).collect())
     }
 }
 

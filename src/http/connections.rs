@@ -1,7 +1,7 @@
 //! Accepts connections, and ends those that stall.
 
-mod crowd;
 mod stall;
+mod table;
 mod unread;
 
 use std::net::Ipv4Addr;
@@ -9,14 +9,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use crowd::Crowd;
-pub use crowd::Peer;
 use futures_util::TryFutureExt;
 use http_body_util::BodyExt;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use stall::Watched;
+use table::ConnectionTable;
+pub use table::Peer;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, UnixListener};
 use tokio_rustls::TlsAcceptor;
@@ -29,14 +29,14 @@ const PATIENCE: Duration = Duration::from_secs(120);
 const HEAD_LIMIT: usize = 64 << 10;
 
 pub async fn serve_tcp(listener: TcpListener, tls: Option<TlsAcceptor>, router: Router) {
-    let mut crowd = Crowd::new();
+    let mut table = ConnectionTable::new();
     loop {
         let (stream, from) = accept(|| listener.accept()).await;
         let Ok(reached_at) = stream.local_addr() else { continue };
         // Without this, a reply sent in two writes stalls for 40 ms.
         let _ = stream.set_nodelay(true);
         let peer = Peer::new(from.ip(), reached_at.ip(), false);
-        crowd.admit(&peer);
+        table.admit(&peer);
         let (tls, router) = (tls.clone(), router.clone());
         tokio::spawn(peer.closed.clone().run_until_cancelled_owned(async move {
             let Some(tls) = tls else { return converse(stream, peer, router).await };

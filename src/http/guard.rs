@@ -14,7 +14,6 @@ use axum::response::{IntoResponse, Response};
 use super::App;
 use super::connections::Peer;
 use super::refusal::Refusal;
-use super::throttle::Throttle;
 use crate::client::RESTRICTIONS_HEADER;
 use crate::error::{Because, Result};
 use crate::state::Restrictions;
@@ -76,7 +75,7 @@ pub async fn require_token(
         Some(token) => match app.tokens.verify(token)? {
             Some(grant) => grant,
             None => {
-                app.gate.phone.kept::<Throttle>().note_failure(peer.address).await?;
+                app.throttle.note_failure(peer.address).await?;
                 return Ok(unauthorized(WRONG_TOKEN));
             }
         },

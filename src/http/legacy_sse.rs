@@ -20,7 +20,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::App;
 use super::connections::{Peer, Unread};
 use super::refusal::Refusal;
-use super::streamable::message::{self, Room};
+use super::streamable::message::{self, LargePermit};
 use crate::mcp::Server;
 use crate::state::secrets::random_id;
 use crate::tools::Caller;
@@ -36,12 +36,12 @@ pub fn routes() -> Router<Arc<App>> {
 }
 
 #[derive(Default)]
-struct Sessions(Mutex<HashMap<String, Session>>);
+pub struct Sessions(Mutex<HashMap<String, Session>>);
 
 struct Session {
     caller: Arc<Caller>,
     inbound: Sender<ClientJsonRpcMessage>,
-    unanswered: Vec<(RequestId, Room)>,
+    unanswered: Vec<(RequestId, LargePermit)>,
     _ends_with_session: DropGuard,
 }
 
@@ -96,7 +96,7 @@ async fn open(
     Extension(caller): Extension<Arc<Caller>>,
     Extension(peer): Extension<Arc<Peer>>,
 ) -> Result<impl IntoResponse, Refusal> {
-    let sessions = app.gate.phone.kept::<Sessions>();
+    let sessions = app.sse_sessions.clone();
     if sessions.lock().values().filter(|session| session.caller.name == caller.name).count() >= STREAMS_PER_TOKEN {
         return Err(Refusal::new(
             StatusCode::TOO_MANY_REQUESTS,
@@ -140,16 +140,16 @@ async fn post(
     Query(Address { session_id }): Query<Address>,
     body: Body,
 ) -> Result<StatusCode, Refusal> {
-    let (body, room) = message::read(&app, body).await?;
+    let (body, permit) = message::read(&app, body).await?;
     let message = serde_json::from_slice(&body).map_err(|error| {
         Refusal::new(StatusCode::BAD_REQUEST, format_args!("That is not a JSON-RPC message: {error}"))
     })?;
     let gone = || Refusal::new(StatusCode::NOT_FOUND, "That session has ended. Open /sse again.");
     let mut inbound = {
-        let sessions = app.gate.phone.kept::<Sessions>();
+        let sessions = app.sse_sessions.clone();
         let mut sessions = sessions.lock();
         let session = sessions.get_mut(&session_id).filter(|session| session.caller == caller).ok_or_else(gone)?;
-        session.admit(&message, room)?;
+        session.admit(&message, permit)?;
         session.inbound.clone()
     };
     inbound.send(message).await.map_err(|_| gone())?;
@@ -157,7 +157,7 @@ async fn post(
 }
 
 impl Session {
-    fn admit(&mut self, message: &ClientJsonRpcMessage, room: Room) -> Result<(), Refusal> {
+    fn admit(&mut self, message: &ClientJsonRpcMessage, permit: LargePermit) -> Result<(), Refusal> {
         match message {
             ClientJsonRpcMessage::Request(_) if self.unanswered.len() >= UNANSWERED_LIMIT => {
                 return Err(Refusal::new(
@@ -165,7 +165,7 @@ impl Session {
                     "Too many requests are unanswered. Read the stream.",
                 ));
             }
-            ClientJsonRpcMessage::Request(request) => self.unanswered.push((request.id.clone(), room)),
+            ClientJsonRpcMessage::Request(request) => self.unanswered.push((request.id.clone(), permit)),
             // A cancelled request gets no answer.
             ClientJsonRpcMessage::Notification(notice) => {
                 if let ClientNotification::CancelledNotification(cancelled) = &notice.notification {

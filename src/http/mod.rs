@@ -28,6 +28,21 @@ use crate::state::tokens::Tokens;
 pub struct App {
     pub gate: Arc<Gate>,
     pub tokens: Tokens,
+    throttle: throttle::Throttle,
+    sse_sessions: Arc<legacy_sse::Sessions>,
+    large_requests: streamable::message::LargeRequests,
+}
+
+impl App {
+    pub fn new(gate: Arc<Gate>, tokens: Tokens) -> Self {
+        Self {
+            gate,
+            tokens,
+            throttle: Default::default(),
+            sse_sessions: Arc::default(),
+            large_requests: Default::default(),
+        }
+    }
 }
 
 pub fn router(app: Arc<App>) -> Router {

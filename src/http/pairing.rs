@@ -13,7 +13,6 @@ use serde_json::{Value, json};
 use super::App;
 use super::connections::Peer;
 use super::refusal::Refusal;
-use super::throttle::Throttle;
 use crate::state::pairing;
 use crate::state::tokens::Grant;
 
@@ -38,7 +37,7 @@ async fn pair(
 ) -> Result<Json<Value>, Refusal> {
     let phone = &app.gate.phone;
     let Some(grant) = pairing::redeem(&phone.home, &code, peer.address)? else {
-        phone.kept::<Throttle>().note_failure(peer.address).await?;
+        app.throttle.note_failure(peer.address).await?;
         let message = "That code is wrong, used or too old. Run `android-mcpd pair` on the phone for a new one.";
         return Err(Refusal::new(StatusCode::UNAUTHORIZED, message));
     };

@@ -21,7 +21,6 @@ use super::refusal::Refusal;
 use crate::error::{Because, Error};
 use crate::text::{quoted, size};
 use crate::tools::Caller;
-use crate::tools::files::Uploads;
 
 const UPLOAD_LIMIT: u64 = 2 << 30;
 const CHUNK: usize = 256 << 10;
@@ -86,7 +85,7 @@ async fn upload(
         let file =
             tempfile::tempfile_in(&phone.exec.paths.temp_dir).because("Cannot keep the upload; see --temp-dir")?;
         let (file, bytes) = receive(body, file).await?;
-        return Ok(Json(json!({ "path": phone.kept::<Uploads>().keep(file), "bytes": bytes })));
+        return Ok(Json(json!({ "path": phone.uploads.clone().keep(file), "bytes": bytes })));
     };
     let summary =
         format!("upload a file to {}{}", quoted(&path), if replace { ", replacing any that is there" } else { "" });

@@ -52,9 +52,9 @@ fn coerce(name: &str, schema: &JsonObject, value: Value) -> Result<Value> {
             list(value, separators).into_iter().enumerate().map(coerce_item).collect()
         }
         "object" => match unwrapped(value) {
-            Value::Object(fields) => {
-                arguments(schema, fields).map(Value::Object).map_err(|error| Error::new(format!("In {name}: {error}")))
-            }
+            Value::Object(fields) => arguments(schema, fields)
+                .map(Value::Object)
+                .map_err(|error| error.reworded(|cause| format!("In {name}: {cause}"))),
             other => Err(wrong("an object", &other)),
         },
         _ => Ok(value),

@@ -15,9 +15,9 @@ use tokio_util::task::TaskTracker;
 
 use super::catalogue::{Catalogue, Entry};
 use super::{Policy, coerce, confirm, limits};
-use crate::error::{Error, Kind, Result, bail};
+use crate::error::{Done, Error, Kind, Result, bail};
 use crate::state::audit::{self, Outcome};
-use crate::tools::{Call, Caller, Content, Effect, Phone, Plan, Planning, Progress, Reply, Steps, Turn};
+use crate::tools::{Call, Caller, Content, Effect, Phone, Plan, Planning, Progress, Reply, ScreenUse, Steps};
 
 /// Clients give up at 60 s.
 pub const CALL_LIMIT: Duration = Duration::from_secs(55);
@@ -31,7 +31,7 @@ pub struct Gate {
     /// The calls under way.
     pub calls: TaskTracker,
     /// Shared by running actions, and held alone while the owner is asked, so that no agent can answer for them.
-    hands: RwLock<()>,
+    acting: RwLock<()>,
 }
 
 impl Gate {
@@ -43,7 +43,7 @@ impl Gate {
             catalogue,
             policy,
             calls: TaskTracker::new(),
-            hands: RwLock::default(),
+            acting: RwLock::default(),
         }))
     }
 
@@ -78,7 +78,7 @@ impl Gate {
         let result = attempt
             .unwrap_or_else(|_| Err(Error::outcome_unknown("The daemon met a fault of its own; please report it")));
         let outcome = match &result {
-            Err(error) if error.kind() == Kind::OutcomeUnknown => Outcome::Unknown,
+            Err(error) if error.done() == Done::Unknown => Outcome::Unknown,
             Ok(Reply { failed: true, .. }) | Err(_) if outcome == Outcome::Done => Outcome::Failed,
             _ => outcome,
         };
@@ -114,10 +114,10 @@ impl Gate {
             approved = Some(summary);
         }
 
-        let (_shared, _alone) = match entry.tool.turn {
-            Turn::Free => (None, None),
-            Turn::Asks => (None, Some(self.quiet().await?)),
-            Turn::Yields => match self.hands.try_read() {
+        let (_shared, _alone) = match entry.tool.screen_use {
+            ScreenUse::Never => (None, None),
+            ScreenUse::Asks => (None, Some(self.quiet().await?)),
+            ScreenUse::Touches => match self.acting.try_read() {
                 Ok(shared) => (Some(shared), None),
                 Err(_) => {
                     bail!("The owner is being asked a question on the phone, so nothing was done. Try again later.")
@@ -136,7 +136,7 @@ impl Gate {
         }
         let cut_off = |_| Error::outcome_unknown(format_args!("The call was cut off at its limit of {CALL_LIMIT:?}"));
         timeout_at(call.deadline, action).await.map_err(cut_off)?.map_err(|error| match error.kind() {
-            Kind::TimedOut => Error::outcome_unknown(error),
+            Kind::TimedOut if error.done() != Done::Unknown => Error::outcome_unknown(error),
             _ => error,
         })
     }
@@ -151,7 +151,7 @@ impl Gate {
     }
 
     fn check_pause(&self, call: &Call, entry: &Entry) -> Result<()> {
-        let acts = entry.tool.effect != Effect::Reads || entry.tool.turn == Turn::Asks;
+        let acts = entry.tool.effect != Effect::Reads || entry.tool.screen_use == ScreenUse::Asks;
         if acts && call.is_paused() {
             bail!("The owner has paused agents' actions, so nothing was done. They can resume in the console.");
         }
@@ -161,7 +161,7 @@ impl Gate {
     async fn quiet(&self) -> Result<RwLockWriteGuard<'_, ()>> {
         let busy =
             |_| Error::new("The owner cannot be asked while another call is acting. Nothing was done; try again.");
-        timeout(QUIET_WAIT, self.hands.write()).await.map_err(busy)
+        timeout(QUIET_WAIT, self.acting.write()).await.map_err(busy)
     }
 }
 

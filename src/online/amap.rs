@@ -4,7 +4,7 @@ mod places;
 mod routes;
 
 pub use places::{Address, Place, PlaceQuery};
-pub use routes::{Route, Travel};
+pub use routes::{Itinerary, Travel};
 use serde_json::Value;
 
 use super::client::{Answer, KeyPlace, Request};

@@ -1,42 +1,32 @@
 //! What is on a screen. Pure: nothing here does I/O.
 //!
-//! A [`Tree`] is parsed from a dump or built in code. A [`Screen`] is that tree understood: `survey` judges each
-//! node, `cover` finds what lies on what, `build` makes the [`Element`]s, and `refs` names them.
+//! A [`Screen`] is made in stages, one folder each: `tree` parses a dump, `layout` classifies its nodes and finds what
+//! covers what, `outline` makes the [`Element`]s, `refs` names them, and `target` finds the one that a caller means.
 
-mod aim;
-mod build;
-mod context;
-mod cover;
-mod element;
-mod find;
 pub mod frame;
 mod geometry;
-mod label;
-mod marked;
-mod mask;
-mod parse;
+mod layout;
+mod outline;
 mod refs;
-mod render;
-mod survey;
+mod target;
 mod tree;
-mod windows;
-mod xml;
 
-pub use context::hash;
-pub use element::{Element, Kind, Ref};
-pub use find::{Found, Query, Want};
 pub use geometry::{Point, Rect};
-pub use parse::MAX_BYTES;
-pub use render::{Options, TEXT_LIMIT};
+use layout::{classify, cover, windows};
+pub use outline::element::{Element, Kind, Ref};
+pub use outline::render::{Options, TEXT_LIMIT};
+pub use refs::context::hash;
+pub use target::find::{Found, Query, Want};
+pub use tree::parse::MAX_BYTES;
+pub use tree::xml::Attributes;
 pub use tree::{Level, MAX_DEPTH, MAX_NODES, Node, Tree, Window, WindowKind};
-pub use xml::Attributes;
 
 const SYSTEM_UI: &str = "com.android.systemui";
 
 pub struct Screen {
     tree: Tree,
     /// One for each node of the tree.
-    facts: Vec<survey::Facts>,
+    facts: Vec<classify::Facts>,
     elements: Vec<Element>,
     /// The windows of the display that is shown, topmost first.
     front_to_back: Vec<usize>,
@@ -51,11 +41,11 @@ impl Screen {
         tree.complete();
         let front_to_back = windows::front_to_back(&tree);
         let reading_order = windows::reading_order(&tree, &front_to_back);
-        let mut facts = survey::survey(&tree, &front_to_back);
+        let mut facts = classify::classify(&tree, &front_to_back);
         cover::mark(&tree, &front_to_back, &mut facts);
         let mut elements = Vec::new();
         for &window in &reading_order {
-            build::add_window(&tree, &facts, window, &mut elements);
+            outline::build::add_window(&tree, &facts, window, &mut elements);
         }
         let mut screen = Self { tree, facts, elements, front_to_back, reading_order, display_size };
         refs::assign(&mut screen);
@@ -84,11 +74,11 @@ impl Screen {
     pub fn fingerprint(&self) -> u64 {
         let windows = self.reading_order.iter().filter(|&&window| !self.is_bar(window));
         let windows = windows.map(|&window| &self.tree.windows[window]);
-        let frames = windows.fold(0, |sum, window| context::hash((sum, &window.package, &window.title, window.bounds)));
+        let frames = windows.fold(0, |sum, window| hash((sum, &window.package, &window.title, window.bounds)));
         self.elements.iter().filter(|element| !self.is_bar(element.window)).fold(frames, |sum, element| {
             let states = [element.enabled, element.focused, element.selected, element.marked, element.covered];
             let content = (&element.texts, &element.value, &element.hint, element.hidden_length, element.checked);
-            context::hash((sum, element.kind, &element.id, element.bounds, content, states))
+            hash((sum, element.kind, &element.id, element.bounds, content, states))
         })
     }
 

@@ -1,10 +1,12 @@
-//! Gives each control a ref: a hash of what it is, so that it names the same control on a later screen, or none.
+//! Stage 4: each control's ref, a hash of what it is, so that it names the same control on a later screen, or none.
+
+pub(super) mod context;
 
 use std::collections::{HashMap, HashSet};
 
-use super::build::is_target;
-use super::context::{Context, Words, hash, ticks, without_digits};
-use super::{Element, Kind, Ref, Screen, WindowKind};
+use crate::screen::outline::build::is_target;
+use crate::screen::refs::context::{Context, Words, hash, ticks, without_digits};
+use crate::screen::{Element, Kind, Ref, Screen, WindowKind};
 
 /// The ways to name one control, from the most lasting to the most exact.
 struct Keys {

@@ -1,4 +1,7 @@
-//! The accessibility tree as its source gave it: windows, and their nodes in document order.
+//! Stage 1: the accessibility tree as its source gave it: windows, and their nodes in document order.
+
+pub(super) mod parse;
+pub(super) mod xml;
 
 use std::ops::Range;
 

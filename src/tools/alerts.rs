@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::tool::given;
-use super::{Call, Plan, Reply, Tool, Toolset, Turn};
-use crate::error::{Error, Result, bail};
+use super::{Call, Plan, Reply, ScreenUse, Tool, Toolset};
+use crate::error::{Because, Error, Result, bail};
 use crate::termux::clipboard::{self, Written};
 use crate::termux::dialog::{self, Question};
 use crate::termux::{self, alerts, hardware};
@@ -30,13 +30,13 @@ fn tools() -> Vec<Tool> {
     vec![
         Tool::changes("notify", "Posts a notification on the phone. To get an answer, use ask_user.", notify),
         Tool::changes("speak", "Says a text aloud at the media volume, and returns when it ends.", speak)
-            .turn(Turn::Free),
+            .screen_use(ScreenUse::Never),
         Tool::changes(
             "ask_user",
             "Asks the phone's owner a question in a dialog, and returns the answer. All input is held meanwhile.",
             ask_user,
         )
-        .turn(Turn::Asks),
+        .screen_use(ScreenUse::Asks),
         Tool::changes(
             "set_hardware",
             "Sets the torch, a volume or the brightness, or vibrates. Give one or more.",
@@ -168,8 +168,8 @@ async fn set_hardware(call: Call, wanted: SetHardware) -> Result<Plan> {
     Ok(Plan::new(summaries.join(", "), async move {
         let mut done = String::new();
         for (summary, action) in summaries.iter().zip(actions) {
-            let stopped = |error: Error| Error::of(error.kind(), format!("{done}Could not {summary}: {error}"));
-            done += &(action.await.map_err(stopped)? + "\n");
+            let stopped = |error: Error| if done.is_empty() { error } else { error.after(done.trim_end()) };
+            done += &(action.await.because(format_args!("Could not {summary}")).map_err(stopped)? + "\n");
         }
         Ok(Reply::text(done.trim_end()))
     }))

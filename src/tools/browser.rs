@@ -1,16 +1,17 @@
 //! Driving a browser.
 
-mod desk;
+mod guard;
 
 use std::time::Duration;
 
-use desk::{Desk, paged};
+pub(super) use guard::BrowserState;
+use guard::{SessionGuard, paged};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::tool::given;
 use super::{Call, MEDIA_LIMIT, NoArguments, Plan, Reply, Tool, Toolset};
-use crate::browser::{Fence, Journal, Routes, Step, cited};
+use crate::browser::{Journal, Step, Transports, UrlPolicy, cited};
 use crate::error::{Result, bail};
 use crate::screen::Kind;
 use crate::text::quoted;
@@ -53,13 +54,13 @@ fn tools() -> Vec<Tool> {
 }
 
 async fn tabs(call: Call, _: NoArguments) -> Result<Reply> {
-    let mut desk = Desk::take(&call, None).await?;
-    let session = desk.session();
+    let mut guard = SessionGuard::take(&call, None).await?;
+    let session = guard.session();
     let mut lines = vec![format!("Tabs of {}:", session.describe())];
     lines.extend(session.list().await?);
-    let routes = Routes::find(call.exec(), &call.phone.options).await;
-    let others = routes.all.iter().filter(|route| **route != session.route);
-    lines.extend(others.map(|route| format!("Also within reach: browser={} ({route})", route.name())));
+    let transports = Transports::find(call.exec(), &call.phone.options).await;
+    let others = transports.all.iter().filter(|transport| **transport != session.transport);
+    lines.extend(others.map(|transport| format!("Also within reach: browser={} ({transport})", transport.name())));
     Ok(Reply::text(lines.join("\n")))
 }
 
@@ -86,7 +87,8 @@ enum Action {
 
 async fn navigate(call: Call, args: Navigate) -> Result<Plan> {
     let (action, name, browser) = (args.action, given(args.tab), given(args.browser));
-    let url = given(args.url).map(|url| Fence::new(&call.phone.options, &call.phone.home).admit(&url)).transpose()?;
+    let url =
+        given(args.url).map(|url| UrlPolicy::new(&call.phone.options, &call.phone.home).admit(&url)).transpose()?;
     let (what, step) = match (action, url) {
         (Some(Action::NewTab), _) if name.is_some() => bail!("Give tab or action=new_tab, not both."),
         (None, Some(url)) => (format!("open {}", quoted(&url)), Some(Step::Open(url))),
@@ -104,8 +106,8 @@ async fn navigate(call: Call, args: Navigate) -> Result<Plan> {
     let chosen: String =
         chosen.iter().filter_map(|(what, name)| Some(format!(", {what} {}", cited(name.as_ref()?)))).collect();
     Ok(Plan::new(what + &chosen, async move {
-        let mut desk = Desk::take(&call, browser.as_deref()).await?;
-        let (session, name) = (desk.session(), name.as_deref());
+        let mut guard = SessionGuard::take(&call, browser.as_deref()).await?;
+        let (session, name) = (guard.session(), name.as_deref());
         let tab = match (action, &step) {
             (Some(Action::Close), _) => return Ok(Reply::text(format!("Closed tab {}.", session.close(name).await?))),
             (Some(Action::NewTab), _) => session.open_tab().await?,
@@ -118,7 +120,7 @@ async fn navigate(call: Call, args: Navigate) -> Result<Plan> {
             }
             Ok(String::new())
         };
-        desk.act(&tab, go).await
+        guard.act(&tab, go).await
     }))
 }
 
@@ -149,19 +151,19 @@ enum View {
 }
 
 async fn read(call: Call, args: Read) -> Result<Reply> {
-    let mut desk = Desk::take(&call, None).await?;
-    let tab = desk.session().tab(given(args.tab).as_deref()).await?;
+    let mut guard = SessionGuard::take(&call, None).await?;
+    let tab = guard.session().tab(given(args.tab).as_deref()).await?;
     let (journal, what) = match args.view {
         View::Console => (Journal::Console, "console messages"),
         View::Network => (Journal::Network, "requests"),
         View::Page => {
-            let outline = desk.look(&tab).await?.render(args.filter.as_deref(), args.full_text);
-            return Ok(desk.reply(paged(&outline, args.offset, 0)));
+            let outline = guard.snapshot(&tab).await?.render(args.filter.as_deref(), args.full_text);
+            return Ok(guard.reply(paged(&outline, args.offset, 0)));
         }
     };
     let lines = tab.journal(journal, &args.filter.unwrap_or_default())?;
     let heading = format!("Tab {}, {what}: {}", tab.name(), lines.len());
-    Ok(desk.reply(paged(&[vec![heading], lines].concat().join("\n"), args.offset, 0)))
+    Ok(guard.reply(paged(&[vec![heading], lines].concat().join("\n"), args.offset, 0)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -171,9 +173,9 @@ struct Click {
 }
 
 async fn click(call: Call, args: Click) -> Result<Plan> {
-    let (mut desk, tab, control) = Desk::with_control(&call, &args.reference).await?;
+    let (mut guard, tab, control) = SessionGuard::with_control(&call, &args.reference).await?;
     Ok(Plan::new(format!("click {} on {}", control.line, cited(&tab.url())), async move {
-        desk.act(&tab, async { tab.click(&control).await.map(|()| format!("Clicked {}.", control.line)) }).await
+        guard.act(&tab, async { tab.click(&control).await.map(|()| format!("Clicked {}.", control.line)) }).await
     }))
 }
 
@@ -188,14 +190,14 @@ struct Fill {
 }
 
 async fn fill(call: Call, Fill { reference, text, submit }: Fill) -> Result<Plan> {
-    let (mut desk, tab, control) = Desk::with_control(&call, &reference).await?;
+    let (mut guard, tab, control) = SessionGuard::with_control(&call, &reference).await?;
     if !matches!(control.element.kind, Kind::Field | Kind::Dropdown | Kind::Slider) {
         bail!("{} takes no text. Use browser_click.", control.line);
     }
     let shown = if control.element.password { "a password".into() } else { quoted(&text) };
     let then = if submit { ", and press Enter" } else { "" };
     Ok(Plan::new(format!("put {shown} into {} on {}{then}", control.line, cited(&tab.url())), async move {
-        desk.act(&tab, async { tab.fill(&control, &text, submit).await.map(|()| String::new()) }).await
+        guard.act(&tab, async { tab.fill(&control, &text, submit).await.map(|()| String::new()) }).await
     }))
 }
 
@@ -211,13 +213,13 @@ struct Evaluate {
 }
 
 async fn evaluate(call: Call, args: Evaluate) -> Result<Plan> {
-    let mut desk = Desk::take(&call, None).await?;
-    let tab = desk.session().tab(given(args.tab).as_deref()).await?;
+    let mut guard = SessionGuard::take(&call, None).await?;
+    let tab = guard.session().tab(given(args.tab).as_deref()).await?;
     tab.check()?;
     Ok(Plan::new(format!("run {} on {}", quoted(&args.script), cited(&tab.url())), async move {
         let limit = Duration::from_secs(args.timeout.unwrap_or(10));
         let run = async { tab.evaluate(&args.script, limit).await.map(|value| format!("Result: {value}")) };
-        desk.act_quietly(&tab, run).await
+        guard.act_quietly(&tab, run).await
     }))
 }
 
@@ -231,8 +233,8 @@ struct Screenshot {
 }
 
 async fn screenshot(call: Call, args: Screenshot) -> Result<Reply> {
-    let mut desk = Desk::take(&call, None).await?;
-    let tab = desk.session().tab(given(args.tab).as_deref()).await?;
+    let mut guard = SessionGuard::take(&call, None).await?;
+    let tab = guard.session().tab(given(args.tab).as_deref()).await?;
     let picture = tab.screenshot(args.full_page, MEDIA_LIMIT).await?;
-    Ok(desk.reply(format!("{} of {} (tab {})", picture.size, cited(&tab.url()), tab.name())).with(picture.into()))
+    Ok(guard.reply(format!("{} of {} (tab {})", picture.size, cited(&tab.url()), tab.name())).with(picture.into()))
 }

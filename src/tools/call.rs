@@ -1,7 +1,6 @@
 //! What a handler is given: the phone, who is calling, and how long there is.
 
-use std::any::Any;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
@@ -10,9 +9,12 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::Reply;
+use super::browser::BrowserState;
+use super::files::Uploads;
 use crate::driver::Driver;
 use crate::error::Result;
 use crate::exec::Exec;
+use crate::online;
 use crate::state::{Home, Options, Restrictions, pause};
 
 /// All that outlasts a call.
@@ -21,23 +23,24 @@ pub struct Phone {
     pub home: Home,
     pub exec: Arc<Exec>,
     pub driver: Driver,
-    kept: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    pub uploads: Arc<Uploads>,
+    pub(super) browser: Arc<tokio::sync::Mutex<BrowserState>>,
+    /// Made on first use, so that a daemon without the online toolsets loads no root certificates.
+    pub(super) web: LazyLock<online::Client>,
 }
 
 impl Phone {
     pub fn new(options: Options, home: Home) -> Self {
         let exec = Arc::new(Exec::new(&options, &home));
-        Self { driver: Driver::new(exec.clone(), &options), options, home, exec, kept: Mutex::default() }
-    }
-
-    /// The one `T` that a toolset keeps between calls. It is made on first use, so a toolset that is off costs nothing.
-    pub fn kept<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
-        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        kept.iter().find_map(|value| value.clone().downcast().ok()).unwrap_or_else(|| {
-            let value = Arc::new(T::default());
-            kept.push(value.clone());
-            value
-        })
+        Self {
+            driver: Driver::new(exec.clone(), &options),
+            options,
+            home,
+            exec,
+            uploads: Arc::default(),
+            browser: Arc::default(),
+            web: LazyLock::default(),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
 use super::tool::given;
-use super::{Call, Plan, Tool, Toolset, Turn};
+use super::{Call, Plan, ScreenUse, Tool, Toolset};
 use crate::driver::{self, Action, Place, Press, SYSTEM_ACTIONS, Scroll, Spot, Stroke, Target, Typing};
 use crate::error::{Result, bail};
 
@@ -45,7 +45,7 @@ fn tools() -> Vec<Tool> {
              outline. Target later screens by text.",
             steps::run_steps,
         )
-        .turn(Turn::Free),
+        .screen_use(ScreenUse::Never),
     ];
     tools.map(|tool| tool.destructive().open_world()).into()
 }
@@ -76,13 +76,13 @@ async fn tap_screen(call: Call, args: Tap) -> Result<Plan> {
     let observe = args.observe.unwrap_or(true);
     let place = place(target(args.reference, args.text)?, spot("x", args.x, "y", args.y, args.image_width)?)?;
     let Some(place) = place else { bail!("Say what to tap: ref, text, or x and y.") };
-    let visit = call.visit();
+    let screen = call.screen();
     let action = match (args.long_press, args.double_tap, args.percent, place) {
-        (false, false, None, place) => visit.tap(place, Press::Tap, observe).await,
-        (true, false, None, place) => visit.tap(place, Press::Long, observe).await,
-        (false, true, None, place) => visit.tap(place, Press::Double, observe).await,
+        (false, false, None, place) => screen.tap(place, Press::Tap, observe).await,
+        (true, false, None, place) => screen.tap(place, Press::Long, observe).await,
+        (false, true, None, place) => screen.tap(place, Press::Double, observe).await,
         (false, false, Some(..0.0), _) => bail!("The argument percent must be 0 to 100."),
-        (false, false, Some(percent), Place::Element(slider)) => visit.slide(slider, percent, observe).await,
+        (false, false, Some(percent), Place::Element(slider)) => screen.slide(slider, percent, observe).await,
         (false, false, Some(_), Place::Point(_)) => bail!("percent needs the slider's ref or text, not x and y."),
         _ => bail!("Give only one of long_press, double_tap and percent."),
     };
@@ -140,10 +140,10 @@ async fn swipe_screen(call: Call, args: Swipe) -> Result<Plan> {
                 bail!("Give a direction, or a start (x1 and y1, ref or text) and an end (x2 and y2).");
             };
             let stroke = Stroke { from, to, time: args.duration_ms.map(Duration::from_millis), drag: args.drag };
-            return call.visit().swipe(stroke, observe).await.map(Plan::from);
+            return call.screen().swipe(stroke, observe).await.map(Plan::from);
         }
     };
-    call.visit().scroll(Scroll { direction, list: target, until }, observe).await.map(Plan::from)
+    call.screen().scroll(Scroll { direction, list: target, until }, observe).await.map(Plan::from)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -165,7 +165,7 @@ struct Text {
 async fn send_text(call: Call, args: Text) -> Result<Plan> {
     let field = target(args.reference, args.text)?;
     let typing = Typing { text: args.text_to_send, field, replace: args.replace, submit: args.submit };
-    call.visit().type_text(typing, args.observe.unwrap_or(true)).await.map(Plan::from)
+    call.screen().type_text(typing, args.observe.unwrap_or(true)).await.map(Plan::from)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -187,7 +187,7 @@ fn action_names(_: &mut SchemaGenerator) -> Schema {
 
 async fn perform_system_action(call: Call, args: System) -> Result<Plan> {
     let action = SYSTEM_ACTIONS.iter().find(|action| action.name == args.action).expect("the schema lists only these");
-    call.visit().system(action, args.observe.unwrap_or(true)).await.map(Plan::from)
+    call.screen().system(action, args.observe.unwrap_or(true)).await.map(Plan::from)
 }
 
 fn target(reference: Option<String>, text: Option<String>) -> Result<Option<Target>> {

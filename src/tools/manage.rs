@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::apps::{OneApp, changeable};
-use super::{Call, Plan, Reply, Tool, Toolset, Turn, files};
+use super::{Call, Plan, Reply, ScreenUse, Tool, Toolset, files};
 use crate::android::{apk, pm, screenrecord};
 use crate::error::{Because, Error, Result, bail};
 use crate::text::{choose, quoted, size};
@@ -36,7 +36,7 @@ fn tools() -> Vec<Tool> {
             "Record the screen, without sound, to an MP4 in the files root. Returns when it is done; other calls run meanwhile.",
             record_screen,
         )
-        .turn(Turn::Free),
+        .screen_use(ScreenUse::Never),
     ]
 }
 

@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use super::{Call, MEDIA_LIMIT, Reply, Tool, Toolset};
 use crate::error::{Because, Error, Result, bail};
-use crate::online::amap::{Address, Amap, LARGEST_LATITUDE, MARKER_LIMIT, Place, PlaceQuery, Route, Travel};
-use crate::online::{Client, Point};
+use crate::online::Point;
+use crate::online::amap::{Address, Amap, Itinerary, LARGEST_LATITUDE, MARKER_LIMIT, Place, PlaceQuery, Travel};
 use crate::screen::frame;
 use crate::termux::location;
 use crate::text::{fold, listed, quoted, shorten};
@@ -117,8 +117,8 @@ struct SearchArgs {
 }
 
 async fn search_places(call: Call, args: SearchArgs) -> Result<Reply> {
-    let client = call.phone.kept::<Client>();
-    let amap = Amap::new(&client, &call.phone.options.online)?;
+    let client = &*call.phone.web;
+    let amap = Amap::new(client, &call.phone.options.online)?;
     let (keywords, city, radius) = (args.query.trim(), args.city.trim(), args.radius.unwrap_or(3000));
     if keywords.is_empty() {
         bail!("The argument query is empty. Give a name or a kind of place.");
@@ -174,8 +174,8 @@ struct GeocodeArgs {
 }
 
 async fn geocode(call: Call, args: GeocodeArgs) -> Result<Reply> {
-    let client = call.phone.kept::<Client>();
-    let amap = Amap::new(&client, &call.phone.options.online)?;
+    let client = &*call.phone.web;
+    let amap = Amap::new(client, &call.phone.options.online)?;
     if let Some(Located { point, name }) = locate(&call, &args.location, LARGEST_LATITUDE).await? {
         return Ok(Reply::text(format!("The address of {name}: {}", quoted(&amap.address_of(point).await?.text))));
     }
@@ -209,8 +209,8 @@ enum Mode {
 }
 
 async fn get_route(call: Call, args: RouteArgs) -> Result<Reply> {
-    let client = call.phone.kept::<Client>();
-    let amap = Amap::new(&client, &call.phone.options.online)?;
+    let client = &*call.phone.web;
+    let amap = Amap::new(client, &call.phone.options.online)?;
     let (travel, verb) = match args.mode {
         Mode::Driving => (Travel::Driving, "Driving"),
         Mode::Walking => (Travel::Walking, "Walking"),
@@ -225,7 +225,7 @@ async fn get_route(call: Call, args: RouteArgs) -> Result<Reply> {
     Ok(Reply::text(format!("{verb} from {} to {}:\n{}", from.name, to.name, lines(&routes, describe_route))))
 }
 
-fn describe_route(route: &Route) -> String {
+fn describe_route(route: &Itinerary) -> String {
     let facts = [
         route.metres.map(distance),
         route.seconds.map(|seconds| format!("{} min", (seconds / 60.0).ceil())),
@@ -247,8 +247,8 @@ struct MapArgs {
 }
 
 async fn get_map(call: Call, args: MapArgs) -> Result<Reply> {
-    let client = call.phone.kept::<Client>();
-    let amap = Amap::new(&client, &call.phone.options.online)?;
+    let client = &*call.phone.web;
+    let amap = Amap::new(client, &call.phone.options.online)?;
     let written: Vec<_> =
         args.locations.split([';', '；', '|', '\n']).filter(|location| !location.trim().is_empty()).collect();
     if !(1..=MARKER_LIMIT).contains(&written.len()) {

@@ -23,7 +23,7 @@ mod web;
 
 pub use call::{Call, Caller, Phone, Progress, Steps};
 pub use reply::{Content, MEDIA_LIMIT, Reply, TEXT_LIMIT};
-pub use tool::{Effect, NoArguments, Plan, Planning, Tool, Toolset, Turn};
+pub use tool::{Effect, NoArguments, Plan, Planning, ScreenUse, Tool, Toolset};
 
 pub static TOOLSETS: [Toolset; 16] = [
     device::TOOLSET,

@@ -10,7 +10,7 @@ use super::apps::catalogue;
 use super::tool::given;
 use super::{Call, Content, MEDIA_LIMIT, Reply, Tool, Toolset};
 use crate::android::pm::{self, Match};
-use crate::driver::{Awaited, Crop, Reading, Report, Rights, Shot, Spot, Target, Visit};
+use crate::driver::{Access, Awaited, Crop, Reading, Report, ScreenCall, Shot, Spot, Target};
 use crate::error::{Result, bail};
 use crate::screen::frame::Encoding;
 use crate::screen::{Attributes, Options};
@@ -60,7 +60,7 @@ async fn get_ui_dump(call: Call, args: Dump) -> Result<Reply> {
         false if filter.is_some() => bail!("filter applies to the outline. Leave out filter or returned_attributes."),
         false => Reading::Xml(attributes),
     };
-    Ok(call.visit().read(reading).await.into())
+    Ok(call.screen().read(reading).await.into())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -101,7 +101,7 @@ async fn get_screenshot(call: Call, args: Screenshot) -> Result<Reply> {
         (Some(_), _) => bail!("Give ref or region, not both."),
     };
     let encoding = if matches!(args.format, Some(Format::Png)) { Encoding::Png } else { Encoding::Jpeg };
-    Ok(call.visit().screenshot(Shot { crop, max_side: args.max_size, encoding, marks: args.marks }).await?.into())
+    Ok(call.screen().screenshot(Shot { crop, max_side: args.max_size, encoding, marks: args.marks }).await?.into())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -130,13 +130,13 @@ async fn wait_for(call: Call, args: Wait) -> Result<Reply> {
     if awaited.text.is_none() && awaited.app.is_none() {
         bail!("Give text or app to wait for.");
     }
-    Ok(call.visit().wait_for(awaited, patience).await?.into())
+    Ok(call.screen().wait_for(awaited, patience).await?.into())
 }
 
 impl Call {
     /// This caller's use of the screen.
-    pub fn visit(&self) -> Visit {
-        let rights = Rights {
+    pub fn screen(&self) -> ScreenCall {
+        let access = Access {
             is_owner: self.caller.is_owner,
             touches_protected: self.allows("shell"),
             sees_outline: self.allows("get_ui_dump"),
@@ -144,10 +144,10 @@ impl Call {
             sees_crashes: self.allows("get_crashes"),
         };
         let call = self.clone();
-        Visit {
+        ScreenCall {
             driver: self.phone.driver.clone(),
             name: self.caller.name.clone(),
-            rights,
+            access,
             deadline: self.deadline,
             picture_limit: MEDIA_LIMIT,
             is_called_off: Arc::new(move || call.cancelled.is_cancelled() || call.is_paused()),

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Content, MEDIA_LIMIT, Plan, Reply, Tool, Toolset, Turn};
+use super::{Call, Content, MEDIA_LIMIT, Plan, Reply, ScreenUse, Tool, Toolset};
 use crate::error::{Because, Result, bail};
 use crate::screen::frame;
 use crate::termux::{self, capture, location, sensors};
@@ -35,13 +35,13 @@ fn tools() -> Vec<Tool> {
             "Takes a photo with the camera and returns it upright. It is not kept on the phone.",
             take_photo,
         )
-        .turn(Turn::Free),
+        .screen_use(ScreenUse::Never),
         Tool::changes(
             "record_audio",
             "Records from the microphone and returns the audio. It is not kept on the phone.",
             record_audio,
         )
-        .turn(Turn::Free),
+        .screen_use(ScreenUse::Never),
     ]
 }
 

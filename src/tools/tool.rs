@@ -23,13 +23,13 @@ pub enum Effect {
     Destroys,
 }
 
-/// How a tool stands to a question that the owner is being asked on the phone, which no agent may answer.
+/// What a tool may do to the screen. No agent may touch it while the owner is being asked a question there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Turn {
+pub enum ScreenUse {
     /// It cannot touch the screen by itself.
-    Free,
+    Never,
     /// It is refused while a question is up.
-    Yields,
+    Touches,
     /// It puts a question up.
     Asks,
 }
@@ -41,7 +41,7 @@ pub struct Tool {
     /// What it does, what it returns and when to choose it.
     pub description: &'static str,
     pub effect: Effect,
-    pub turn: Turn,
+    pub screen_use: ScreenUse,
     /// It reaches beyond the phone.
     pub open_world: bool,
     pub schema: fn(&mut SchemaGenerator) -> Schema,
@@ -78,7 +78,7 @@ impl Tool {
     {
         let plan =
             move |call, arguments| std::future::ready(Ok(Plan::new(format!("run {name}"), handler(call, arguments))));
-        Self { effect: Effect::Reads, turn: Turn::Free, ..Self::changes(name, description, plan) }
+        Self { effect: Effect::Reads, screen_use: ScreenUse::Never, ..Self::changes(name, description, plan) }
     }
 
     /// A tool that changes something. Its handler only checks and resolves; every effect belongs in the [`Plan`].
@@ -90,7 +90,15 @@ impl Tool {
     {
         let handler = Box::new(move |call, arguments| Ok(Box::pin(handler(call, typed(arguments)?)) as Planning));
         let schema = A::json_schema;
-        Self { name, description, effect: Effect::Changes, turn: Turn::Yields, open_world: false, schema, handler }
+        Self {
+            name,
+            description,
+            effect: Effect::Changes,
+            screen_use: ScreenUse::Touches,
+            open_world: false,
+            schema,
+            handler,
+        }
     }
 
     pub fn destructive(self) -> Self {
@@ -101,8 +109,8 @@ impl Tool {
         Self { open_world: true, ..self }
     }
 
-    pub fn turn(self, turn: Turn) -> Self {
-        Self { turn, ..self }
+    pub fn screen_use(self, screen_use: ScreenUse) -> Self {
+        Self { screen_use, ..self }
     }
 
     /// Reads the arguments at once. Nothing else happens until the result is awaited.

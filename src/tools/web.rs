@@ -6,9 +6,9 @@ use serde::Deserialize;
 use super::maps::{Located, locate};
 use super::{Call, Reply, Tool, Toolset};
 use crate::error::{Result, bail};
+use crate::online::Point;
 use crate::online::open_meteo::{self, Current, Daily};
 use crate::online::search::{Hit, Query, search};
-use crate::online::{Client, Point};
 use crate::text::{listed, quoted, shorten};
 
 pub const TOOLSET: Toolset = Toolset { name: "web", on_by_default: false, tools };
@@ -38,12 +38,12 @@ struct WeatherArgs {
 }
 
 async fn get_weather(call: Call, args: WeatherArgs) -> Result<Reply> {
-    let (client, options) = (call.phone.kept::<Client>(), &call.phone.options.online);
+    let (client, options) = (&*call.phone.web, &call.phone.options.online);
     let mut namesakes = Vec::new();
     let (point, place): (Point, String) = match locate(&call, &args.city, 90.0).await? {
         Some(Located { point, name }) => (point, name),
         None => {
-            let mut cities = open_meteo::cities(&client, options, args.city.trim()).await?.into_iter();
+            let mut cities = open_meteo::cities(client, options, args.city.trim()).await?.into_iter();
             let Some(city) = cities.next() else {
                 bail!(
                     "No city is called {}. Try its English name, or give latitude,longitude.",
@@ -54,7 +54,7 @@ async fn get_weather(call: Call, args: WeatherArgs) -> Result<Reply> {
             (city.point(), format!("{} at {}", quoted(&city.full_name()), city.point()))
         }
     };
-    let forecast = open_meteo::forecast(&client, options, point, args.days.unwrap_or(3)).await?;
+    let forecast = open_meteo::forecast(client, options, point, args.days.unwrap_or(3)).await?;
     let mut lines =
         vec![format!("Weather for {place}; times in {}", quoted(&forecast.timezone)), now(&forecast.current)];
     lines.extend((0..forecast.daily.time.len()).map(|index| day(&forecast.daily, index)));
@@ -106,7 +106,7 @@ async fn search_web(call: Call, args: SearchArgs) -> Result<Reply> {
     if !(1..=QUERY_LIMIT).contains(&query.words.chars().count()) {
         bail!("The argument query must have 1 to {QUERY_LIMIT} characters.");
     }
-    let hits = search(&call.phone.kept::<Client>(), &call.phone.options.online, &query).await?;
+    let hits = search(&call.phone.web, &call.phone.options.online, &query).await?;
     let describe = |(hit, number): (&Hit, usize)| {
         let parts = [(&hit.title, 200), (&hit.url, 500), (&hit.page_age, 10), (&hit.description, 500)];
         let parts = parts.map(|(text, most)| {

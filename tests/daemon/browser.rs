@@ -1,10 +1,10 @@
 //! The browser toolset, against a real Chromium on pages served here.
 
+mod fixture;
 mod routes;
-mod stage;
 
+use fixture::{Site, chromium, click, evaluate, fill, open, ref_of};
 use serde_json::json;
-use stage::{Site, chromium, click, evaluate, fill, open, ref_of};
 
 use crate::support::{Daemon, Rig, assert_has, assert_lacks, eventually};
 

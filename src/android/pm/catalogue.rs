@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Package, activities, packages};
-use crate::android::am::Intent;
 use crate::android::apk::{self, Labels};
 use crate::android::getprop;
+use crate::android::intent::Intent;
 use crate::error::{Because, Error, Result, bail};
 use crate::exec::Exec;
 use crate::state::Home;

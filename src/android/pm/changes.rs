@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::{failure, killed, silent};
+use crate::android::refusal::{failure, killed, silent};
 use crate::error::{Because, Error, Result};
 use crate::exec::{Child, Command, Exec, Output, android_user};
 

@@ -7,7 +7,7 @@ use crate::browser::{Tab, cited};
 use crate::error::{Result, bail};
 
 pub enum Step {
-    /// An address that the fence has admitted.
+    /// An address that the URL policy has admitted.
     Open(String),
     Back,
     Forward,
@@ -38,7 +38,7 @@ impl Tab {
         let Some(entry) = position.and_then(|position| history["entries"].get(position)) else {
             bail!("The tab's history has no page in that direction.")
         };
-        if !self.fence.allows(text(&entry["url"])) {
+        if !self.url_policy.allows(text(&entry["url"])) {
             bail!("That step of the tab's history is not a web page that is open to agents, so it was not taken.");
         }
         Ok(entry["id"].as_i64().unwrap_or_default())

@@ -73,7 +73,7 @@ struct Spot<'a> {
     in_row: bool,
 }
 
-enum Visit<'a> {
+enum Traversal<'a> {
     Enter(&'a str, Spot<'a>),
     /// With the number of words and of unplaced controls at its start.
     Leave(usize, usize),
@@ -128,13 +128,13 @@ impl Walk<'_> {
         let mut visits = Vec::new();
         if let Some(frame) = layout.frames.first() {
             visits.extend(
-                root(frame).map(|id| Visit::Enter(id, Spot { frame, place: &nowhere, depth: 0, in_row: false })),
+                root(frame).map(|id| Traversal::Enter(id, Spot { frame, place: &nowhere, depth: 0, in_row: false })),
             );
         }
         while let Some(visit) = visits.pop() {
             let (id, mut spot) = match visit {
-                Visit::Enter(id, spot) => (id, spot),
-                Visit::Leave(words, unplaced) => {
+                Traversal::Enter(id, spot) => (id, spot),
+                Traversal::Leave(words, unplaced) => {
                     self.place_controls(words, unplaced);
                     continue;
                 }
@@ -145,10 +145,10 @@ impl Walk<'_> {
             let own_place = source.dom_node.and_then(|node| layout.places.get(&node));
             spot.place = own_place.unwrap_or(spot.place);
             spot.in_row |= matches!(source.role(), "listitem" | "row" | "article");
-            visits.push(Visit::Leave(self.words.len(), self.unplaced.len()));
+            visits.push(Traversal::Leave(self.words.len(), self.unplaced.len()));
             if !source.ignored && source.role().starts_with("Iframe") {
                 match spot.place.frame.as_deref().and_then(|frame| Some((frame, root(frame)?))) {
-                    Some((frame, id)) => visits.push(Visit::Enter(id, Spot { frame, ..spot })),
+                    Some((frame, id)) => visits.push(Traversal::Enter(id, Spot { frame, ..spot })),
                     None => self.add(
                         spot,
                         Node { text: format!("Frame, not read: {}", spot.place.source), ..Node::default() },
@@ -158,7 +158,7 @@ impl Walk<'_> {
             } else if let Some(depth) =
                 if source.ignored { Some(spot.depth) } else { self.enter(source, spot, own_place.is_some()) }
             {
-                visits.extend(source.child_ids.iter().rev().map(|id| Visit::Enter(id, Spot { depth, ..spot })));
+                visits.extend(source.child_ids.iter().rev().map(|id| Traversal::Enter(id, Spot { depth, ..spot })));
             }
         }
     }

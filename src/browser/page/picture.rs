@@ -46,7 +46,7 @@ impl Tab {
             trees.extend(tree["childFrames"].as_array().into_iter().flatten());
         }
         let elsewhere = targets(&self.connection).await?.into_iter().filter(|target| target.kind == "iframe");
-        if urls.into_iter().chain(elsewhere.map(|target| target.url)).any(|url| self.fence.is_reserved(&url)) {
+        if urls.into_iter().chain(elsewhere.map(|target| target.url)).any(|url| self.url_policy.is_reserved(&url)) {
             bail!("A frame shows the DevTools endpoint or this daemon, so no picture is taken. Leave that page.");
         }
         Ok(())

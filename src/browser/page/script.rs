@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::exported;
 use crate::browser::activity::{described, thrown};
 use crate::browser::connection::text;
-use crate::browser::tab::FENCED;
+use crate::browser::tab::OFF_LIMITS;
 use crate::browser::{Tab, cited};
 use crate::error::{Error, Result, bail};
 use crate::text::{quoted, shorten};
@@ -22,8 +22,8 @@ impl Tab {
         self.run("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP })).await?;
         self.check()?;
         let Some(realm) = self.now(|now| now.realm.clone()) else { bail!("The page runs no scripts yet. Try again.") };
-        if !self.fence.allows_origin(&realm.origin) {
-            bail!("{FENCED}");
+        if !self.url_policy.allows_origin(&realm.origin) {
+            bail!("{OFF_LIMITS}");
         }
         let deadline = Instant::now() + limit;
         // Naming the realm keeps the script out of whatever page may have replaced the one that was checked.
@@ -56,10 +56,7 @@ impl Tab {
 
     async fn step(&self, method: &str, params: Value, limit: Duration) -> Result<Value> {
         // The usual cause of an error here is that the script itself left the page.
-        let started = |error: Error| match error.kind() {
-            crate::error::Kind::Failed => Error::outcome_unknown(error),
-            _ => error,
-        };
+        let started = |error: Error| if error.is_in_doubt() { error } else { Error::outcome_unknown(error) };
         Ok(self.act(method, params, limit).await.map_err(started)?.unwrap_or_default())
     }
 }

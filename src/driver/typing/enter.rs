@@ -7,9 +7,9 @@ use super::Typing;
 use super::field::Field;
 use crate::android::getprop;
 use crate::android::input::{self, clipboard, keys};
-use crate::driver::Visit;
-use crate::driver::hands::done;
-use crate::driver::look::{Depth, Look};
+use crate::driver::ScreenCall;
+use crate::driver::inject::done;
+use crate::driver::snapshot::{Depth, Snapshot};
 use crate::error::{Error, Result, bail};
 use crate::termux;
 use crate::termux::clipboard::Written;
@@ -23,15 +23,15 @@ const MOST_DELETED: usize = 1000;
 const LOOK_TRUST: Duration = Duration::from_millis(300);
 
 pub struct Entry<'a> {
-    pub visit: &'a Visit,
-    pub look: &'a Look,
+    pub call: &'a ScreenCall,
+    pub snapshot: &'a Snapshot,
     /// `None` where the app shows no field.
     pub field: Option<&'a Field>,
     pub typing: &'a Typing,
 }
 
 pub struct Entered {
-    pub after: Look,
+    pub after: Snapshot,
     pub pasted: bool,
 }
 
@@ -56,19 +56,19 @@ impl Entry<'_> {
     }
 
     pub async fn enter(&self) -> Result<Entered> {
-        let (visit, text) = (self.visit, &self.typing.text);
-        visit.check_keys(self.look)?;
+        let (call, text) = (self.call, &self.typing.text);
+        call.check_keys(self.snapshot)?;
         if let Some((field, value)) = self.whole_value()
-            && done(visit.driver.bridge.set_text(&field.handle, &value).await)?
+            && done(call.driver.bridge.set_text(&field.handle, &value).await)?
         {
-            return Ok(Entered { after: visit.settled(self.look).await, pasted: false });
+            return Ok(Entered { after: call.settled(self.snapshot).await, pasted: false });
         }
         let looked = Instant::now();
         self.check_paste().await?;
         let (cursor, pasted) = (self.cursor().await?, !input::can_type(text));
         if pasted {
             self.fill_clipboard().await?;
-            self.check_focus().await.map_err(|error| Error::new(format!("The clipboard was overwritten. {error}")))?;
+            self.check_focus().await.map_err(|error| error.after("The clipboard was overwritten."))?;
         }
         self.place(cursor).await?;
         let after = if pasted { self.paste().await? } else { self.type_keys(looked).await? };
@@ -90,7 +90,7 @@ impl Entry<'_> {
         if input::can_type(&self.typing.text) {
             return Ok(());
         }
-        let exec = &self.visit.driver.exec;
+        let exec = &self.call.driver.exec;
         let is_password = match self.field {
             Some(field) => field.password,
             None => clipboard::keyboard_is_on_password(exec).await?,
@@ -125,12 +125,12 @@ impl Entry<'_> {
     }
 
     async fn can_hold_ctrl(&self) -> bool {
-        let level = async { getprop::properties(&self.visit.driver.exec).await.ok()?.api_level() };
-        self.look.mark.is_some() || level.await.is_some_and(|level| level >= keys::CHORDS_FROM)
+        let level = async { getprop::properties(&self.call.driver.exec).await.ok()?.api_level() };
+        self.snapshot.mark.is_some() || level.await.is_some_and(|level| level >= keys::CHORDS_FROM)
     }
 
     async fn place(&self, cursor: Cursor) -> Result<()> {
-        let driver = &self.visit.driver;
+        let driver = &self.call.driver;
         match cursor {
             Cursor::Stays | Cursor::Delete(0) => Ok(()),
             Cursor::ToEnd => driver.press_with_ctrl(keys::MOVE_END).await,
@@ -148,7 +148,7 @@ impl Entry<'_> {
 
     /// Pasting after a write that was lost would put whatever the owner last copied into the app.
     async fn fill_clipboard(&self) -> Result<()> {
-        let (exec, began) = (&self.visit.driver.exec, Instant::now());
+        let (exec, began) = (&self.call.driver.exec, Instant::now());
         if termux::clipboard::set(exec, &self.typing.text).await.map_err(no_clipboard)? == Written::Confirmed {
             return Ok(());
         }
@@ -160,17 +160,17 @@ impl Entry<'_> {
         }
     }
 
-    async fn paste(&self) -> Result<Look> {
-        let visit = self.visit;
-        visit.driver.press(keys::PASTE).await?;
-        let after = visit.settled(self.look).await;
+    async fn paste(&self) -> Result<Snapshot> {
+        let call = self.call;
+        call.driver.press(keys::PASTE).await?;
+        let after = call.settled(self.snapshot).await;
         let is_ignored = |field: &Field| field.is_untouched(&after) && !self.is_there_already(field);
-        if !self.field.is_some_and(is_ignored) || !self.can_hold_ctrl().await || visit.check_keys(&after).is_err() {
+        if !self.field.is_some_and(is_ignored) || !self.can_hold_ctrl().await || call.check_keys(&after).is_err() {
             return Ok(after);
         }
         // Some views know Ctrl+V and not the paste key.
-        visit.driver.press_with_ctrl(keys::V).await?;
-        Ok(visit.settled(&after).await)
+        call.driver.press_with_ctrl(keys::V).await?;
+        Ok(call.settled(&after).await)
     }
 
     /// A paste that worked could then leave the field looking as it did.
@@ -178,8 +178,8 @@ impl Entry<'_> {
         field.value == self.typing.text
     }
 
-    async fn type_keys(&self, mut looked: Instant) -> Result<Look> {
-        let (visit, text) = (self.visit, &self.typing.text);
+    async fn type_keys(&self, mut looked: Instant) -> Result<Snapshot> {
+        let (call, text) = (self.call, &self.typing.text);
         let mut sent = 0;
         for run in input::runs(text) {
             let typed = async {
@@ -187,27 +187,24 @@ impl Entry<'_> {
                     self.check_focus().await?;
                     looked = Instant::now();
                 }
-                input::type_run(&visit.driver.exec, run).await
+                input::type_run(&call.driver.exec, run).await
             };
             typed.await.map_err(|error| match sent {
                 0 => error,
-                _ => Error::of(
-                    error.kind(),
-                    format!("Typed the first {sent} of {} characters. Then: {error}", text.len()),
-                ),
+                _ => error.after(format_args!("Typed the first {sent} of {} characters. Then:", text.len())),
             })?;
             sent += run.len();
         }
-        Ok(visit.settled(self.look).await)
+        Ok(call.settled(self.snapshot).await)
     }
 
     async fn check_focus(&self) -> Result<()> {
-        if let Some(reason) = self.visit.reason_to_stop() {
+        if let Some(reason) = self.call.reason_to_stop() {
             bail!("Stopped: {reason}.");
         }
-        let now = self.visit.look(Depth::Glance).await;
-        self.visit.check_keys(&now)?;
-        if now.status.focus != self.look.status.focus {
+        let now = self.call.snapshot(Depth::Glance).await;
+        self.call.check_keys(&now)?;
+        if now.status.focus != self.snapshot.status.focus {
             bail!("Stopped: another app took the focus.");
         }
         Ok(())
@@ -216,5 +213,5 @@ impl Entry<'_> {
 
 fn no_clipboard(cause: Error) -> Error {
     let lead = "Nothing was typed: here, line breaks and text beyond ASCII can only go by the clipboard.";
-    Error::new(format!("{lead} {cause}"))
+    cause.reworded(|cause| format!("{lead} {cause}"))
 }

@@ -1,7 +1,7 @@
 //! A field before typing, and whether it holds the right text afterwards.
 
 use super::Typing;
-use crate::driver::look::Look;
+use crate::driver::snapshot::Snapshot;
 use crate::screen::{Element, Kind, Rect, Ref};
 use crate::text::quoted;
 
@@ -36,14 +36,14 @@ pub enum Verdict {
 }
 
 impl Field {
-    pub fn of(look: &Look, element: &Element) -> Self {
-        let node = look.screen.node(element);
+    pub fn of(snapshot: &Snapshot, element: &Element) -> Self {
+        let node = snapshot.screen.node(element);
         let value = element.value.clone().unwrap_or_default();
         Self {
             reference: element.reference,
             id: element.id.clone(),
-            package: look.screen.windows()[element.window].package.clone(),
-            rank: (fields(look).take_while(|field| field.node != element.node).count(), fields(look).count()),
+            package: snapshot.screen.windows()[element.window].package.clone(),
+            rank: (fields(snapshot).take_while(|field| field.node != element.node).count(), fields(snapshot).count()),
             bounds: element.bounds,
             handle: node.handle.clone(),
             password: element.password,
@@ -54,27 +54,28 @@ impl Field {
     }
 
     /// The same field on a later screen. Its ref can change as the keyboard moves it or its placeholder goes.
-    pub fn again<'a>(&self, look: &'a Look) -> Option<&'a Element> {
-        if let Some(same) = fields(look).find(|field| field.reference == self.reference) {
+    pub fn again<'a>(&self, snapshot: &'a Snapshot) -> Option<&'a Element> {
+        if let Some(same) = fields(snapshot).find(|field| field.reference == self.reference) {
             return Some(same);
         }
         let is_alike = |field: &&Element| {
-            let package = &look.screen.windows()[field.window].package;
+            let package = &snapshot.screen.windows()[field.window].package;
             (&field.id, field.password, package) == (&self.id, self.password, &self.package)
         };
-        let by_rank = fields(look).nth(self.rank.0).filter(|_| fields(look).count() == self.rank.1).filter(is_alike);
+        let by_rank =
+            fields(snapshot).nth(self.rank.0).filter(|_| fields(snapshot).count() == self.rank.1).filter(is_alike);
         // Where fields came or went, only the focus and its place across the screen are left to go by.
         let is_level =
             |field: &&Element| field.bounds.left < self.bounds.right && self.bounds.left < field.bounds.right;
-        by_rank.or_else(|| look.screen.focused_field().filter(is_alike).filter(is_level))
+        by_rank.or_else(|| snapshot.screen.focused_field().filter(is_alike).filter(is_level))
     }
 
     /// Whether nothing has reached it.
-    pub fn is_untouched(&self, look: &Look) -> bool {
-        self.again(look).is_some_and(|now| now.value.as_ref() == Some(&self.value))
+    pub fn is_untouched(&self, snapshot: &Snapshot) -> bool {
+        self.again(snapshot).is_some_and(|now| now.value.as_ref() == Some(&self.value))
     }
 
-    pub fn verdict(&self, after: &Look, typing: &Typing) -> Verdict {
+    pub fn verdict(&self, after: &Snapshot, typing: &Typing) -> Verdict {
         let Some(now) = self.again(after).map(|element| Self::of(after, element)) else { return Verdict::Gone };
         if typing.text.is_empty() && now.may_be_hint && now.length > 0 {
             return Verdict::Unseen;
@@ -112,6 +113,6 @@ impl Field {
     }
 }
 
-fn fields(look: &Look) -> impl Iterator<Item = &Element> {
-    look.screen.controls().filter(|control| control.kind == Kind::Field)
+fn fields(snapshot: &Snapshot) -> impl Iterator<Item = &Element> {
+    snapshot.screen.controls().filter(|control| control.kind == Kind::Field)
 }

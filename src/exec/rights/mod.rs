@@ -37,7 +37,7 @@ const HOW_TO_GET_RIGHTS: &str = "Run `android-mcpd connect` on a laptop with USB
 or wireless debugging set up, `android-mcpd worker start` on the phone.";
 const HOW_TO_ALLOW_RIGHTS: &str = "Restart the daemon without --privilege none.";
 
-pub struct Rights {
+pub struct ShellRights {
     privilege: Privilege,
     paths: Paths,
     home: Home,
@@ -77,7 +77,7 @@ impl Search {
     }
 }
 
-impl Rights {
+impl ShellRights {
     pub(super) fn new(privilege: Privilege, paths: Paths, home: Home, slots: Slots) -> Self {
         let (runs_as_shell, build, latest) = Default::default();
         Self { privilege, paths, home, slots, runs_as_shell, build, latest }

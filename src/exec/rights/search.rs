@@ -7,14 +7,14 @@ use tokio::time::timeout;
 
 use super::launcher::{self, Failure, LAUNCH_TIME, Launcher};
 use super::record::{Record, Ticket, find_worker};
-use super::{Rights, payload};
+use super::{ShellRights, payload};
 use crate::error::{Because, Error, Result, bail};
 use crate::exec::worker::Address;
 use crate::exec::worker::client::Line;
 use crate::exec::{Child, Command, Output, local};
 use crate::state::secrets;
 
-impl Rights {
+impl ShellRights {
     /// The error says why there is none, without saying what to do.
     pub(super) async fn search(&self) -> Result<Ticket> {
         if let Some(worker) = self.survivor().await? {

@@ -21,31 +21,31 @@ const VALUE_LIMIT: usize = 10_000;
 const ARRIVAL_LIMIT: Duration = Duration::from_secs(55);
 
 /// To be kept until the message is answered.
-pub type Room = Option<OwnedSemaphorePermit>;
+pub type LargePermit = Option<OwnedSemaphorePermit>;
 
-struct Rooms(Arc<Semaphore>);
+pub struct LargeRequests(Arc<Semaphore>);
 
-impl Default for Rooms {
+impl Default for LargeRequests {
     fn default() -> Self {
         Self(Arc::new(Semaphore::new(LARGE_AT_ONCE)))
     }
 }
 
-pub async fn read(app: &App, body: Body) -> Result<(Vec<u8>, Room), Refusal> {
+pub async fn read(app: &App, body: Body) -> Result<(Vec<u8>, LargePermit), Refusal> {
     let late = |_| {
         let message = format!("The request could not be read within {ARRIVAL_LIMIT:?}. Nothing was done; try again.");
         Refusal::new(StatusCode::REQUEST_TIMEOUT, message)
     };
-    let (bytes, room) = tokio::time::timeout(ARRIVAL_LIMIT, collect(app, body)).await.map_err(late)??;
+    let (bytes, permit) = tokio::time::timeout(ARRIVAL_LIMIT, collect(app, body)).await.map_err(late)??;
     if bytes.len() > VALUE_LIMIT && count_values(&bytes) > VALUE_LIMIT {
         let message = format!("A request may hold {VALUE_LIMIT} JSON values at most. Send less at a time.");
         return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, message));
     }
-    Ok((bytes, room))
+    Ok((bytes, permit))
 }
 
-async fn collect(app: &App, body: Body) -> Result<(Vec<u8>, Room), Refusal> {
-    let (mut chunks, mut bytes, mut room) = (body.into_data_stream(), Vec::new(), None);
+async fn collect(app: &App, body: Body) -> Result<(Vec<u8>, LargePermit), Refusal> {
+    let (mut chunks, mut bytes, mut permit) = (body.into_data_stream(), Vec::new(), None);
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|error| {
             Refusal::new(StatusCode::BAD_REQUEST, format_args!("The request broke off ({error}). Nothing was done."))
@@ -55,12 +55,12 @@ async fn collect(app: &App, body: Body) -> Result<(Vec<u8>, Room), Refusal> {
             let message = format!("A request may be {} at most. Send a file to /transfer.", size(REQUEST_LIMIT as u64));
             return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, message));
         }
-        if length > LARGE && room.is_none() {
-            room = app.gate.phone.kept::<Rooms>().0.clone().acquire_owned().await.ok();
+        if length > LARGE && permit.is_none() {
+            permit = app.large_requests.0.clone().acquire_owned().await.ok();
         }
         bytes.extend_from_slice(&chunk);
     }
-    Ok((bytes, room))
+    Ok((bytes, permit))
 }
 
 /// Every value but the outermost follows a comma or an opening bracket.

@@ -15,7 +15,7 @@ pub enum Travel {
     Transit,
 }
 
-pub struct Route {
+pub struct Itinerary {
     pub metres: Option<f64>,
     pub seconds: Option<f64>,
     /// Tolls, or the fare.
@@ -24,7 +24,7 @@ pub struct Route {
 }
 
 impl Amap<'_> {
-    pub async fn routes(&self, from: Point, to: Point, travel: Travel) -> Result<Vec<Route>> {
+    pub async fn routes(&self, from: Point, to: Point, travel: Travel) -> Result<Vec<Itinerary>> {
         let request = match travel {
             Travel::Driving => self.request("direction/driving"),
             Travel::Walking => self.request("direction/walking"),
@@ -45,12 +45,17 @@ impl Amap<'_> {
     }
 }
 
-fn path(path: &Value) -> Route {
+fn path(path: &Value) -> Itinerary {
     let steps = items(&path["steps"]).filter_map(|step| text(&step["instruction"])).collect();
-    Route { metres: number(&path["distance"]), seconds: number(&path["duration"]), yuan: number(&path["tolls"]), steps }
+    Itinerary {
+        metres: number(&path["distance"]),
+        seconds: number(&path["duration"]),
+        yuan: number(&path["tolls"]),
+        steps,
+    }
 }
 
-fn transit(transit: &Value) -> Route {
+fn transit(transit: &Value) -> Itinerary {
     let ride = |line: &Value| {
         let stop = |end: &str| text(&line[end]["name"]);
         Some(format!("{} from {} to {}", text(&line["name"])?, stop("departure_stop")?, stop("arrival_stop")?))
@@ -63,7 +68,7 @@ fn transit(transit: &Value) -> Route {
         [walk, ride(&segment["bus"]["buslines"][0]), ride(&segment["railway"]), exit]
     };
     let steps = items(&transit["segments"]).flat_map(legs).flatten().collect();
-    Route {
+    Itinerary {
         metres: number(&transit["distance"]),
         seconds: number(&transit["duration"]),
         yuan: number(&transit["cost"]),

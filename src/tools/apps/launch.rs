@@ -5,8 +5,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{catalogue, refuse_protected};
-use crate::android::am::{self, Intent, Launch, Link};
+use crate::android::am::{self, Launch};
 use crate::android::crashes;
+use crate::android::intent::{Intent, Link};
 use crate::android::pm::{self, App, Match};
 use crate::error::{Result, bail};
 use crate::text::quoted;
@@ -62,7 +63,7 @@ pub async fn launch_app(call: Call, Arguments { app, url, restart }: Arguments) 
             )))
         }));
     }
-    call.visit().may_act().await?;
+    call.screen().may_act().await?;
     Ok(Plan::new(summary, launch(call, target, restart)))
 }
 
@@ -108,7 +109,7 @@ async fn launch(call: Call, target: Target, restart: bool) -> Result<Reply> {
         package = package.take().or_else(|| Some(package_of(launch.activity.as_ref()?).into()));
         Ok(describe(&target.title, &launch))
     };
-    let mut reply = Reply::from(call.visit().perform(true, action).await?);
+    let mut reply = Reply::from(call.screen().perform(true, action).await?);
     // Android reports a launch as done when the app dies at its start.
     if let Some(package) = package
         && let Ok(Some(crash)) = crashes::since(exec, &package, began).await

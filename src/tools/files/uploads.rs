@@ -43,8 +43,7 @@ pub fn source(call: &Call, path: &str) -> Result<File> {
     if !path.trim().starts_with(PREFIX) {
         return call.phone.files_root(&call.caller)?.open_file(path);
     }
-    let uploads = call.phone.kept::<Uploads>();
-    let uploads = uploads.lock();
+    let uploads = call.phone.uploads.lock();
     let Some((_, file)) = uploads.iter().find(|(name, _)| name == path.trim()) else {
         bail!("That upload is gone: one is kept for ten minutes. Send it to /transfer again.");
     };

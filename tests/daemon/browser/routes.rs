@@ -11,11 +11,11 @@ use std::{fs, io, thread};
 use serde_json::json;
 use simulated_phone::Launcher;
 
-use super::stage::{Listening, Site, click, evaluate, open};
+use super::fixture::{Listening, Site, click, evaluate, open};
 use crate::support::{BINARY, Daemon, Rig, assert_has, assert_lacks, eventually};
 use crate::worker::rig_with;
 
-const FENCED: &str = "neither read nor driven";
+const OFF_LIMITS: &str = "neither read nor driven";
 
 #[test]
 fn a_shared_browser_is_reached_by_each_route_and_only_its_web_pages() {
@@ -49,7 +49,7 @@ fn assert_fenced(daemon: &Daemon, tab: Option<&str>) {
         ("browser_navigate", json!({ "action": "reload" })),
     ] {
         arguments["tab"] = json!(tab);
-        assert_has(&daemon.err(tool, arguments), FENCED);
+        assert_has(&daemon.err(tool, arguments), OFF_LIMITS);
     }
 }
 
@@ -78,14 +78,14 @@ fn the_endpoint_and_the_console_stay_closed(daemon: &Daemon, browser: &Listening
     let list = format!("http://localhost:{}/json/list", browser.port);
     assert_has(&daemon.err("browser_navigate", json!({ "url": list })), "the DevTools endpoint");
     for place in [format!("{}/json/list", browser.port), daemon.port().to_string()] {
-        assert_has(&open(daemon, &site.url(&format!("/to-port/{place}"))), FENCED);
+        assert_has(&open(daemon, &site.url(&format!("/to-port/{place}"))), OFF_LIMITS);
         assert_fenced(daemon, None);
     }
     open(daemon, &site.url("/inner"));
     let fetch = format!("fetch('{list}', {{ mode: 'no-cors' }}).then(() => 'reached', () => 'blocked')");
     assert_has(&evaluate(daemon, &fetch), "Result: \"blocked\"");
     let link = evaluate(daemon, &format!("document.body.innerHTML = '<a href={list}>List</a>'"));
-    assert_has(&click(daemon, &link, "List"), FENCED);
+    assert_has(&click(daemon, &link, "List"), OFF_LIMITS);
 }
 
 fn through_the_phone(rig: &Rig, how: &str, browser: &Listening, site: &Site) {

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use super::Rect;
 use crate::error::{Error, Result, bail};
+use crate::screen::Rect;
 use crate::text::{quoted, shorten};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -59,7 +59,7 @@ impl Ref {
     const FIRST: u32 = 100_000_000;
     const COUNT: u32 = 900_000_000;
 
-    pub(super) fn from_hash(hash: u64) -> Self {
+    pub(in crate::screen) fn from_hash(hash: u64) -> Self {
         Self(Self::FIRST + (hash % u64::from(Self::COUNT)) as u32)
     }
 }
@@ -122,7 +122,7 @@ impl Element {
     }
 
     /// Everything that it says.
-    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
+    pub(in crate::screen) fn words(&self) -> impl Iterator<Item = &str> {
         self.texts.iter().chain(&self.value).chain([&self.hint]).map(String::as_str).filter(|text| !text.is_empty())
     }
 }

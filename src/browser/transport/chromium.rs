@@ -11,7 +11,7 @@ use tokio_util::codec::{AnyDelimiterCodec, FramedRead, FramedWrite};
 
 use crate::browser::cited;
 use crate::browser::connection::{Connection, MESSAGE_LIMIT};
-use crate::browser::fence::BLANK;
+use crate::browser::url_policy::BLANK;
 use crate::error::{Because, Result, bail};
 use crate::exec::{Child, Command, Ending, Exec, User};
 use crate::state::Paths;

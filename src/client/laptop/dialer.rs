@@ -16,7 +16,7 @@ use crate::error::{Because, Result};
 pub const CONNECT_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
-pub struct Route {
+pub struct Dialer {
     pub address: Address,
     /// With the daemon's port there, when the address is a forward's.
     pub device: Option<(Device, u16)>,
@@ -24,7 +24,7 @@ pub struct Route {
     pub token: Option<String>,
 }
 
-impl Dial for Route {
+impl Dial for Dialer {
     fn dial(&self) -> BoxFuture<'_, Result<Connection>> {
         Box::pin(async {
             let Address { host, port, authority, .. } = &self.address;

@@ -1,6 +1,6 @@
 //! Which of a node's words are worth showing.
 
-use super::Node;
+use crate::screen::Node;
 
 /// Icon fonts live in the private use areas; U+FFFC stands for an inline picture.
 fn is_glyph(character: char) -> bool {

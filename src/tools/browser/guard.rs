@@ -1,12 +1,11 @@
 //! The one browser session, which calls take in turn, and the replies that they share.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use crate::browser::{Control, Fence, Page, Routes, Session, Tab};
+use crate::browser::{Control, Page, Session, Tab, Transports, UrlPolicy};
 use crate::error::{Error, Result, bail};
 use crate::screen::Ref;
 use crate::text::shorten;
@@ -19,7 +18,7 @@ const REPLY_TIME: Duration = Duration::from_secs(1);
 const NOTE_ROOM: usize = 1000;
 
 #[derive(Default)]
-struct Kept {
+pub struct BrowserState {
     session: Option<Session>,
     /// The fingerprint of the page that was last looked at.
     seen: u64,
@@ -27,46 +26,52 @@ struct Kept {
     news: Option<String>,
 }
 
-pub struct Desk {
-    kept: OwnedMutexGuard<Kept>,
+pub struct SessionGuard {
+    state: OwnedMutexGuard<BrowserState>,
     deadline: Instant,
 }
 
-impl Desk {
+impl SessionGuard {
     /// Connects if there is no live session, or if another browser is named.
     pub async fn take(call: &Call, browser: Option<&str>) -> Result<Self> {
-        let shared: Arc<Mutex<Kept>> = call.phone.kept();
         let busy = |_| Error::new("The browser is busy with another call, so nothing was done. Try again.");
-        let mut kept = timeout(TURN_WAIT, shared.lock_owned()).await.map_err(busy)?;
-        let live = match &kept.session {
-            Some(session) if session.is_alive().await => Some(session.route.clone()),
+        let mut state = timeout(TURN_WAIT, call.phone.browser.clone().lock_owned()).await.map_err(busy)?;
+        let live = match &state.session {
+            Some(session) if session.is_alive().await => Some(session.transport.clone()),
             _ => None,
         };
         if live.is_none() || browser.is_some() {
             let (exec, options) = (call.exec(), &call.phone.options);
-            let routes = Routes::find(exec, options).await;
-            let former = kept.session.as_ref().map(|session| &session.route).filter(|route| routes.all.contains(route));
-            let route = match (browser, former) {
-                (Some(name), _) => routes.named(name)?,
+            let transports = Transports::find(exec, options).await;
+            let former = state
+                .session
+                .as_ref()
+                .map(|session| &session.transport)
+                .filter(|transport| transports.all.contains(transport));
+            let transport = match (browser, former) {
+                (Some(name), _) => transports.named(name)?,
                 (None, Some(former)) => former,
-                (None, None) => routes.preferred()?,
+                (None, None) => transports.preferred()?,
             };
-            if live.as_ref() != Some(route) {
-                let session = Session::open(route, exec, Fence::new(options, &call.phone.home)).await?;
-                let verb = if live.is_none() && kept.session.is_some() { "Reconnected" } else { "Connected" };
-                *kept =
-                    Kept { news: Some(format!("{verb} to {}.", session.describe())), session: Some(session), seen: 0 };
+            if live.as_ref() != Some(transport) {
+                let session = Session::open(transport, exec, UrlPolicy::new(options, &call.phone.home)).await?;
+                let verb = if live.is_none() && state.session.is_some() { "Reconnected" } else { "Connected" };
+                *state = BrowserState {
+                    news: Some(format!("{verb} to {}.", session.describe())),
+                    session: Some(session),
+                    seen: 0,
+                };
             }
         }
-        Ok(Self { kept, deadline: call.deadline - REPLY_TIME })
+        Ok(Self { state, deadline: call.deadline - REPLY_TIME })
     }
 
     /// Looks a ref up in the current tab as it is now.
     pub async fn with_control(call: &Call, written: &str) -> Result<(Self, Tab, Control)> {
         let reference: Ref = written.parse()?;
-        let mut desk = Self::take(call, None).await?;
-        let tab = desk.session().tab(None).await?;
-        let page = desk.look(&tab).await?;
+        let mut guard = Self::take(call, None).await?;
+        let tab = guard.session().tab(None).await?;
+        let page = guard.snapshot(&tab).await?;
         let Some(control) = page.control(reference) else {
             let outline = paged(&page.render(None, false), 0, 0);
             bail!("{reference} is gone or has changed, so nothing was done. The page now:\n{outline}");
@@ -74,34 +79,34 @@ impl Desk {
         if !control.element.enabled {
             bail!("{} is disabled, so nothing was done.", control.line);
         }
-        Ok((desk, tab, control))
+        Ok((guard, tab, control))
     }
 
     pub fn session(&mut self) -> &mut Session {
-        self.kept.session.as_mut().expect("a desk is taken with a session")
+        self.state.session.as_mut().expect("a guard is taken with a session")
     }
 
-    pub async fn look(&mut self, tab: &Tab) -> Result<Page> {
-        let page = tab.look().await?;
-        self.kept.seen = page.screen.fingerprint();
+    pub async fn snapshot(&mut self, tab: &Tab) -> Result<Page> {
+        let page = tab.snapshot().await?;
+        self.state.seen = page.screen.fingerprint();
         Ok(page)
     }
 
     pub fn reply(&mut self, text: String) -> Reply {
-        Reply::text(self.kept.news.take().into_iter().chain([text]).collect::<Vec<_>>().join("\n"))
+        Reply::text(self.state.news.take().into_iter().chain([text]).collect::<Vec<_>>().join("\n"))
     }
 
     /// Replies with what the action says, then the outline.
     pub async fn act(&mut self, tab: &Tab, action: impl Future<Output = Result<String>>) -> Result<Reply> {
-        self.kept.seen = 0;
+        self.state.seen = 0;
         self.act_quietly(tab, action).await
     }
 
     /// The same, without an outline that has not changed.
     pub async fn act_quietly(&mut self, tab: &Tab, action: impl Future<Output = Result<String>>) -> Result<Reply> {
         let (said, opened_a_tab) = tab.settled(action).await?;
-        let (seen, used) = (self.kept.seen, said.len());
-        let outline = match timeout_at(self.deadline, self.look(tab)).await {
+        let (seen, used) = (self.state.seen, said.len());
+        let outline = match timeout_at(self.deadline, self.snapshot(tab)).await {
             Ok(Ok(page)) if page.screen.fingerprint() == seen => String::new(),
             Ok(Ok(page)) => paged(&page.render(None, false), 0, used),
             Ok(Err(error)) => format!("Done, but there is no outline. {error}"),

@@ -14,50 +14,50 @@ use tokio::net::TcpStream;
 use tokio::time::timeout;
 
 use super::connection::{Connection, PATIENCE};
-use super::fence;
+use super::url_policy;
 use crate::error::{Because, Error, Result, bail};
 use crate::exec::Exec;
 use crate::state::Options;
 use crate::text::{choose, name_key};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Route {
+pub enum Transport {
     Phone(Socket),
     Address(String),
     Chromium(PathBuf),
 }
 
 /// Every browser within reach, the preferred first.
-pub struct Routes {
-    pub all: Vec<Route>,
+pub struct Transports {
+    pub all: Vec<Transport>,
     can_reach_apps: bool,
 }
 
-impl Routes {
+impl Transports {
     pub async fn find(exec: &Exec, options: &Options) -> Self {
         let carrier = Carrier::at_hand(exec).await;
         let mut all = Vec::new();
         if let Some(carrier) = carrier {
-            all.extend(phone::sockets(exec, carrier).await.into_iter().map(Route::Phone));
+            all.extend(phone::sockets(exec, carrier).await.into_iter().map(Transport::Phone));
         }
-        all.extend(options.online.devtools_url.clone().filter(|url| !url.trim().is_empty()).map(Route::Address));
-        all.extend(chromium::find(&exec.paths).map(Route::Chromium));
+        all.extend(options.online.devtools_url.clone().filter(|url| !url.trim().is_empty()).map(Transport::Address));
+        all.extend(chromium::find(&exec.paths).map(Transport::Chromium));
         Self { all, can_reach_apps: carrier.is_some() }
     }
 
-    pub fn named(&self, written: &str) -> Result<&Route> {
-        let name = choose("browser", written, self.all.iter().map(Route::name))?;
-        Ok(self.all.iter().find(|route| route.name() == name).expect("the name is one of theirs"))
+    pub fn named(&self, written: &str) -> Result<&Transport> {
+        let name = choose("browser", written, self.all.iter().map(Transport::name))?;
+        Ok(self.all.iter().find(|transport| transport.name() == name).expect("the name is one of theirs"))
     }
 
     /// Never a WebView: opening a page there would take over some app's screen.
-    pub fn preferred(&self) -> Result<&Route> {
-        let is_browser = |route: &&Route| !matches!(route, Route::Phone(socket) if !socket.is_chrome());
-        if let Some(route) = self.all.iter().find(is_browser) {
-            return Ok(route);
+    pub fn preferred(&self) -> Result<&Transport> {
+        let is_browser = |transport: &&Transport| !matches!(transport, Transport::Phone(socket) if !socket.is_chrome());
+        if let Some(transport) = self.all.iter().find(is_browser) {
+            return Ok(transport);
         }
         if !self.all.is_empty() {
-            let names: Vec<&str> = self.all.iter().map(Route::name).collect();
+            let names: Vec<&str> = self.all.iter().map(Transport::name).collect();
             bail!("Chrome is not open. Open it, or give browser_navigate a WebView as browser: {}.", names.join(", "));
         }
         let phone = match self.can_reach_apps {
@@ -70,7 +70,7 @@ impl Routes {
     }
 }
 
-impl Route {
+impl Transport {
     /// What a caller chooses it by.
     pub fn name(&self) -> &str {
         match self {
@@ -87,7 +87,7 @@ impl Route {
                 Self::Phone(socket) => socket.connect(exec).await,
                 Self::Address(url) => {
                     let unusable = || Error::new("It is not of the form http://HOST:PORT.");
-                    let (host, port) = fence::endpoint(url).ok_or_else(unusable)?;
+                    let (host, port) = url_policy::endpoint(url).ok_or_else(unusable)?;
                     let dial = || async {
                         let stream = TcpStream::connect((&*host, port)).await.because("Nothing answers there")?;
                         stream.set_nodelay(true).because("Cannot set up the connection")?;
@@ -105,7 +105,7 @@ impl Route {
     }
 }
 
-impl Display for Route {
+impl Display for Transport {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Phone(socket) => socket.fmt(formatter),
@@ -117,16 +117,16 @@ impl Display for Route {
 
 /// For the doctor: which browser the tools use. It is started or spoken to only if they are on.
 pub async fn probe(exec: &Exec, options: &Options) -> Result<String> {
-    let routes = Routes::find(exec, options).await;
+    let transports = Transports::find(exec, options).await;
     if !options.enable.iter().any(|name| name_key(name).starts_with("browser")) {
-        return Ok(match routes.preferred() {
-            Ok(route) => format!("off; it would use {route}"),
+        return Ok(match transports.preferred() {
+            Ok(transport) => format!("off; it would use {transport}"),
             Err(_) => "off, and no browser is within reach".into(),
         });
     }
-    let route = routes.preferred()?;
-    let version: Value = route.connect(exec).await?.0.call("Browser.getVersion", json!({})).await?;
+    let transport = transports.preferred()?;
+    let version: Value = transport.connect(exec).await?.0.call("Browser.getVersion", json!({})).await?;
     // Four numbers would be masked as an address.
     let release = version["product"].as_str().and_then(|product| product.split('.').next()).unwrap_or_default();
-    Ok(format!("{route}: {release}"))
+    Ok(format!("{transport}: {release}"))
 }

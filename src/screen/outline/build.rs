@@ -1,8 +1,9 @@
 //! Turns the nodes of a window into the lines of its outline.
 
-use super::label::{self, Label};
-use super::survey::{self, Facts};
-use super::{Element, Kind, Level, Node, Tree, Window, marked};
+use crate::screen::layout::classify::{self, Facts};
+use crate::screen::layout::label::{self, Label};
+use crate::screen::outline::marked;
+use crate::screen::{Element, Kind, Level, Node, Tree, Window};
 
 /// A control with more loose texts than this is a panel, and they keep their own lines.
 const MOST_FOLDED: u32 = 12;
@@ -104,7 +105,7 @@ impl Builder<'_> {
         let shows = match facts.kind {
             _ if facts.labelled || node.checkable => true,
             Kind::Progress => true,
-            Kind::Image => survey::is_large(facts.bounds, self.window()),
+            Kind::Image => classify::is_large(facts.bounds, self.window()),
             _ => false,
         };
         if shows {
@@ -125,7 +126,7 @@ impl Builder<'_> {
             return false;
         }
         self.canvases_left -= 1;
-        survey::is_large(bounds, self.window())
+        classify::is_large(bounds, self.window())
             && self.facts[self.window().nodes.clone()]
                 .iter()
                 .filter(|o| o.labelled && bounds.encloses(o.bounds))

@@ -29,13 +29,13 @@ const UNDER_HOME: [&str; 19] = [
 const UNDER_PREFIX: [&str; 6] = ["bin", "etc", "lib", "libexec", "share/termux-services", "var/service"];
 
 /// Paths are compared in one letter case, as shared storage compares them.
-pub struct Shield {
+pub struct DenyList {
     places: Vec<PathBuf>,
-    /// Folders in which every entry whose name starts so is shielded.
+    /// Folders in which every entry whose name starts so is denied.
     families: Vec<(PathBuf, &'static str)>,
 }
 
-impl Shield {
+impl DenyList {
     pub fn new(root: &Path, options: &Options, home: &Home, paths: &Paths) -> Self {
         let user_home = std::env::home_dir().unwrap_or_else(|| home.folder().into());
         let own =
@@ -52,7 +52,7 @@ impl Shield {
         let mut families = vec![(resolved(&user_home), "."), (resolved(&paths.shell_tmp), "android-mcpd")];
         families.retain(|family| !is_in_family(&root, family));
 
-        // A place that is a link is shielded where it stands and where it leads.
+        // A place that is a link is denied where it stands and where it leads.
         let both = |place: PathBuf| {
             [
                 resolved(place.parent().unwrap_or(&place))

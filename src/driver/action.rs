@@ -4,8 +4,8 @@ use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use tokio::sync::OwnedMutexGuard;
 
-use super::look::{Depth, Look};
-use super::{Report, Visit};
+use super::snapshot::{Depth, Snapshot};
+use super::{Report, ScreenCall};
 use crate::error::{Result, bail};
 
 /// An action that has been checked and has not begun. No other can begin until it is run or dropped.
@@ -15,9 +15,9 @@ pub struct Action {
     pub run: BoxFuture<'static, Result<Report>>,
 }
 
-pub(super) struct Stage {
-    pub visit: Visit,
-    pub before: Look,
+pub(super) struct Prepared {
+    pub call: ScreenCall,
+    pub before: Snapshot,
     /// The fingerprint that a change is told from.
     pub seen_before: Option<u64>,
     pub began: Timestamp,
@@ -28,38 +28,38 @@ pub(super) struct Stage {
     _acting: OwnedMutexGuard<()>,
 }
 
-impl Visit {
-    pub(super) async fn stage(&self, depth: Depth, observe: bool) -> Result<Stage> {
+impl ScreenCall {
+    pub(super) async fn prepare(&self, depth: Depth, observe: bool) -> Result<Prepared> {
         let acting = self.queue().await?;
-        let mut before = self.look(depth).await;
-        if depth == Depth::Glance && !before.has_tree && !self.rights.touches_protected {
+        let mut before = self.snapshot(depth).await;
+        if depth == Depth::Glance && !before.has_tree && !self.access.touches_protected {
             // Only the tree can tell whether input would keep clear of a protected window beside the app.
             let is_beside = before.protected_in_view().is_some_and(|app| Some(app) != before.status.focus.as_deref());
             if is_beside {
-                before = self.look(Depth::Tree).await;
+                before = self.snapshot(Depth::Tree).await;
             }
         }
         let seen_before = self.driver.memory().last_seen;
-        let visit = self.clone();
-        Ok(Stage { visit, before, seen_before, began: Timestamp::now(), observe, expects_app: true, _acting: acting })
+        let call = self.clone();
+        Ok(Prepared { call, before, seen_before, began: Timestamp::now(), observe, expects_app: true, _acting: acting })
     }
 
     /// Refuses as [`Self::perform`] would, and does nothing.
     pub async fn may_act(&self) -> Result<()> {
         self.check_turn()?;
-        self.look(Depth::Glance).await.check_unlocked()
+        self.snapshot(Depth::Glance).await.check_unlocked()
     }
 
     /// Runs another module's action in this caller's turn. Its sentence heads the settled screen.
     pub async fn perform(&self, observe: bool, action: impl Future<Output = Result<String>>) -> Result<Report> {
-        let stage = Stage { expects_app: false, ..self.stage(Depth::Glance, observe).await? };
-        stage.before.check_unlocked()?;
-        stage.begin()?;
-        Ok(stage.finish(action.await?).await)
+        let prepared = Prepared { expects_app: false, ..self.prepare(Depth::Glance, observe).await? };
+        prepared.before.check_unlocked()?;
+        prepared.begin()?;
+        Ok(prepared.finish(action.await?).await)
     }
 }
 
-impl Stage {
+impl Prepared {
     pub fn plan<F>(self, summary: String, act: impl FnOnce(Self) -> F + Send + 'static) -> Action
     where
         F: Future<Output = Result<Report>> + Send,
@@ -72,7 +72,7 @@ impl Stage {
     }
 
     fn begin(&self) -> Result<()> {
-        if let Some(reason) = self.visit.reason_to_stop() {
+        if let Some(reason) = self.call.reason_to_stop() {
             bail!("Nothing was done: {reason}. Try again.");
         }
         Ok(())

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::survey::Facts;
-use super::{Element, Kind, Tree};
+use crate::screen::layout::classify::Facts;
+use crate::screen::{Element, Kind, Tree};
 
 /// Larger rows differ for too many other reasons.
 const MOST_NODES_IN_A_ROW: usize = 12;

@@ -1,8 +1,8 @@
 //! What lies on top of what, and so which node a tap would reach.
 
-use super::mask::Mask;
-use super::survey::{Facts, LARGEST_SCREEN};
-use super::{Rect, Tree, WindowKind};
+use crate::screen::layout::classify::{Facts, LARGEST_SCREEN};
+use crate::screen::layout::mask::Mask;
+use crate::screen::{Rect, Tree, WindowKind};
 
 enum Step {
     Enter(usize),

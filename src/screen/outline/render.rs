@@ -2,7 +2,8 @@
 
 use std::fmt::{Display, Write};
 
-use super::{Element, Kind, Screen, Window, WindowKind, label};
+use crate::screen::layout::label;
+use crate::screen::{Element, Kind, Screen, Window, WindowKind};
 use crate::text::{fold, quoted, shorten};
 
 /// How many characters of one text are shown unless it is asked for whole.
@@ -105,7 +106,7 @@ impl Screen {
     }
 
     /// Whether a control says just what the control around it has said.
-    pub(super) fn repeats_its_row(&self, element: &Element) -> bool {
+    pub(in crate::screen) fn repeats_its_row(&self, element: &Element) -> bool {
         let row = self.ancestors(element).next().filter(|row| !row.kind.is_list());
         element.reference.is_some() && !element.texts.is_empty() && row.is_some_and(|row| row.texts == element.texts)
     }
@@ -186,7 +187,7 @@ impl Page<'_> {
             _ if self.screen.is_dialog(position) => "dialog:",
             _ => "window:",
         });
-        let is_obvious = window.kind == WindowKind::Keyboard || window.package == super::SYSTEM_UI;
+        let is_obvious = window.kind == WindowKind::Keyboard || window.package == crate::screen::SYSTEM_UI;
         if !is_obvious && !window.package.is_empty() {
             self.word(name(&window.package));
         }

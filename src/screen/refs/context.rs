@@ -2,8 +2,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::survey::{self, Facts};
-use super::{Element, Kind, Node, Rect, Screen};
+use crate::screen::layout::classify::{self, Facts};
+use crate::screen::{Element, Kind, Node, Rect, Screen};
 
 /// A subtree with more labels than this is a section, whose content changes as it scrolls.
 const MOST_LABELS_IN_A_ROW: u32 = 16;
@@ -82,7 +82,7 @@ impl<'a> Context<'a> {
                 plain_sums.push(plain_sums[position].plus(if is_plain { words } else { Words::default() }));
                 if about.is_frame {
                     holds_rows[position] = true;
-                    holds_rows[survey::content(tree, position)] = true;
+                    holds_rows[classify::content(tree, position)] = true;
                 }
                 let is_row = |&parent: &usize| {
                     let above = &facts[parent];
@@ -181,8 +181,9 @@ impl<'a> Context<'a> {
         let in_bar = window.nodes.clone().filter(|&position| {
             let (node, about) = (&tree.nodes[position], &facts[position]);
             // A scroll view round a title bar and a list only lets the bar fold up.
-            let holds_still =
-                |list: usize| survey::is_pager(tree, list) || facts[list].rows_height > facts[list].bounds.height() / 2;
+            let holds_still = |list: usize| {
+                classify::is_pager(tree, list) || facts[list].rows_height > facts[list].bounds.height() / 2
+            };
             let is_fixed = || about.list.is_none_or(holds_still);
             about.bounds.centre().y < bar_end && names_a_row(facts, about) && is_fixed() && !ticks(said(node))
         });

@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use quick_xml::escape::escape;
 
-use super::{Node, Screen, Window};
 use crate::error::Result;
+use crate::screen::{Node, Screen, Window};
 use crate::text::choose;
 
 type Read = for<'a> fn(&'a Node, &'a Window) -> Cow<'a, str>;

@@ -70,14 +70,14 @@ impl Drop for Busy {
     }
 }
 
-pub struct Crowd {
+pub struct ConnectionTable {
     /// Oldest first.
     strangers: Vec<Weak<Peer>>,
     clients: Vec<Weak<Peer>>,
     client_limit: usize,
 }
 
-impl Crowd {
+impl ConnectionTable {
     pub fn new() -> Self {
         let descriptors = raise_descriptor_limit(CLIENT_LIMIT + RESERVE);
         let client_limit = descriptors.saturating_sub(RESERVE).max(descriptors / 4) as usize;

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Element, Kind, Ref, Screen, label};
 use crate::error::Result;
+use crate::screen::layout::label;
+use crate::screen::{Element, Kind, Ref, Screen};
 use crate::text::fold;
 
 #[derive(Clone, Copy, Debug)]
@@ -146,7 +147,7 @@ impl Screen {
 
 impl Element {
     /// `wanted` is folded already.
-    pub(super) fn mentions(&self, wanted: &str) -> bool {
+    pub(in crate::screen) fn mentions(&self, wanted: &str) -> bool {
         self.words().any(|text| fold(text).contains(wanted))
             || (self.texts.len() > 1 && [" | ", " "].iter().any(|gap| fold(&self.texts.join(gap)).contains(wanted)))
     }

@@ -1,6 +1,7 @@
 //! What each node is, judged by its class, its flags and its place in the tree.
 
-use super::{Kind, Node, Rect, Tree, Window, WindowKind, label};
+use crate::screen::layout::label;
+use crate::screen::{Kind, Node, Rect, Tree, Window, WindowKind};
 
 /// No display is larger. It bounds the cost of working out what covers what.
 pub const LARGEST_SCREEN: Rect = Rect::new(0, 0, 8192, 8192);
@@ -44,7 +45,7 @@ pub struct Facts {
     pub filled: bool,
 }
 
-pub fn survey(tree: &Tree, shown: &[usize]) -> Vec<Facts> {
+pub fn classify(tree: &Tree, shown: &[usize]) -> Vec<Facts> {
     let mut facts = vec![Facts::default(); tree.nodes.len()];
     for window in shown.iter().map(|&window| &tree.windows[window]).filter(|window| !window.withheld) {
         for position in window.nodes.clone() {

@@ -10,7 +10,7 @@ pub const BLANK: &str = "about:blank";
 const LENGTH_LIMIT: usize = 8192;
 
 #[derive(Clone, Debug)]
-pub struct Fence {
+pub struct UrlPolicy {
     /// The DevTools endpoint, which opens any address for whoever asks.
     endpoint: Option<(String, u16)>,
     /// Where the daemon serves its console, a tab of which holds the owner's token.
@@ -18,7 +18,7 @@ pub struct Fence {
     own_names: Vec<String>,
 }
 
-impl Fence {
+impl UrlPolicy {
     pub fn new(options: &Options, home: &Home) -> Self {
         let served = lock::holder(home).and_then(|holder| host_and_port(&holder.url?)).map(|(_, port)| port);
         Self {
@@ -136,8 +136,12 @@ fn is_loopback(host: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn fence() -> Fence {
-        Fence { endpoint: endpoint("HTTP://desk:9222/"), own_ports: vec![8000], own_names: vec!["phone.lan".into()] }
+    fn url_policy() -> UrlPolicy {
+        UrlPolicy {
+            endpoint: endpoint("HTTP://desk:9222/"),
+            own_ports: vec![8000],
+            own_names: vec!["phone.lan".into()],
+        }
     }
 
     #[test]
@@ -150,7 +154,7 @@ mod tests {
             ("http://example.com:8000", "http://example.com:8000"),
             ("About:Blank", BLANK),
         ] {
-            assert_eq!(fence().admit(written).unwrap(), meant);
+            assert_eq!(url_policy().admit(written).unwrap(), meant);
         }
     }
 
@@ -160,7 +164,7 @@ mod tests {
             blob:http://a.b/c chrome://version devtools://a fi\tle:///a http:// http://desk:9222 http://a@10.0.0.2:9222/json \
             http://x.localhost.:9222 http://[::ffff:7f00:1]:8000 http://PHONE.lan:8000 0.0.0.0:8000";
         for written in others.split(' ') {
-            assert!(fence().admit(written).is_err(), "{written}");
+            assert!(url_policy().admit(written).is_err(), "{written}");
         }
     }
 
@@ -170,7 +174,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(9);
         for _ in 0..5000 {
             let written: String = (0..random.usize(..8)).filter_map(|_| random.choice(parts)).collect();
-            if let Ok(url) = fence().admit(&written) {
+            if let Ok(url) = url_policy().admit(&written) {
                 assert!(["http://", "https://", BLANK].iter().any(|start| url.starts_with(start)), "{written}");
             }
         }

@@ -1,8 +1,8 @@
 //! Chooses where a finger goes.
 
-use super::mask::Mask;
-use super::{Element, Kind, Point, Rect, Screen};
 use crate::error::{Result, bail};
+use crate::screen::layout::mask::Mask;
+use crate::screen::{Element, Kind, Point, Rect, Screen};
 
 /// How far from anything else, in pixels, the centre of a target must be to be used.
 const CLEARANCE: i32 = 12;

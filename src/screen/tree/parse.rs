@@ -7,9 +7,9 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use super::tree::{Level, MAX_WINDOWS, Node, Tree, Window, WindowKind};
-use super::{Rect, SYSTEM_UI};
 use crate::error::{Error, Result, bail};
+use crate::screen::tree::{Level, MAX_WINDOWS, Node, Tree, Window, WindowKind};
+use crate::screen::{Rect, SYSTEM_UI};
 
 pub const MAX_BYTES: usize = 16 << 20;
 

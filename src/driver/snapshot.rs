@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Driver, Report, Shot, Visit};
+use super::{Driver, Report, ScreenCall, Shot};
 use crate::android::bridge::Mark;
 use crate::android::pm::is_protected;
 use crate::android::uiautomator;
@@ -16,7 +16,7 @@ const BETWEEN_WINDOWS: Duration = Duration::from_millis(500);
 const PARSED_IN_PLACE: usize = 256 << 10;
 
 /// The screen at one moment.
-pub(super) struct Look {
+pub(super) struct Snapshot {
     /// Empty when the tree was not read.
     pub screen: Screen,
     pub status: Status,
@@ -43,7 +43,7 @@ pub enum Reading<'a> {
     Xml(Attributes),
 }
 
-impl Look {
+impl Snapshot {
     pub fn is_off(&self) -> bool {
         self.status.awake == Some(false)
     }
@@ -74,29 +74,31 @@ impl Look {
     }
 }
 
-impl Visit {
+impl ScreenCall {
     pub async fn read(&self, reading: Reading<'_>) -> Report {
-        self.describe(&self.look(Depth::Tree).await, reading).await
+        self.describe(&self.snapshot(Depth::Tree).await, reading).await
     }
 
     /// Adds a picture where the text is no guide.
-    pub(super) async fn describe(&self, look: &Look, reading: Reading<'_>) -> Report {
-        let text = match (&look.tree_error, reading) {
+    pub(super) async fn describe(&self, snapshot: &Snapshot, reading: Reading<'_>) -> Report {
+        let text = match (&snapshot.tree_error, reading) {
             (Some(error), _) => error.to_string(),
-            (None, Reading::Xml(attributes)) if !look.screen.windows().is_empty() => look.screen.xml(&attributes),
-            (None, Reading::Xml(_)) => look.outline(Options::default()),
-            (None, Reading::Outline(options)) => look.outline(options),
+            (None, Reading::Xml(attributes)) if !snapshot.screen.windows().is_empty() => {
+                snapshot.screen.xml(&attributes)
+            }
+            (None, Reading::Xml(_)) => snapshot.outline(Options::default()),
+            (None, Reading::Outline(options)) => snapshot.outline(options),
         };
-        let failed = look.tree_error.is_some();
-        let lacks_rights = look.tree_error.as_ref().is_some_and(|error| error.kind() == Kind::NoRights);
-        if look.is_readable() || look.is_off() || lacks_rights || !self.rights.sees_pictures {
+        let failed = snapshot.tree_error.is_some();
+        let lacks_rights = snapshot.tree_error.as_ref().is_some_and(|error| error.kind() == Kind::NoRights);
+        if snapshot.is_readable() || snapshot.is_off() || lacks_rights || !self.access.sees_pictures {
             return Report { text, picture: None, failed };
         }
         let shot = self.screenshot(Shot::default()).await;
         Report { failed, ..shot.unwrap_or_else(|error| Report::default().headed(error.to_string())).headed(text) }
     }
 
-    pub(super) async fn look(&self, depth: Depth) -> Look {
+    pub(super) async fn snapshot(&self, depth: Depth) -> Snapshot {
         let driver = &self.driver;
         let (tree, mark) = match driver.tree_by_bridge().await {
             Ok((tree, mark)) => (Some(Ok(tree)), Some(mark)),
@@ -108,7 +110,7 @@ impl Visit {
         let (status, status_error) = split(driver.status(mark.filter(|_| has_window)).await);
         let has_tree = matches!(tree, Some(Ok(_)));
         let (mut tree, tree_error) = split(tree.unwrap_or_else(|| Ok(Tree::default())));
-        if !self.rights.is_owner {
+        if !self.access.is_owner {
             withhold_protected(&mut tree);
         }
         let screen = Screen::new(tree, status.size);
@@ -116,7 +118,7 @@ impl Visit {
             driver.memory().last_seen = Some(screen.fingerprint());
         }
         let tree_error = tree_error.filter(|_| status.awake != Some(false));
-        Look { screen, status, mark, has_tree, tree_error, status_error }
+        Snapshot { screen, status, mark, has_tree, tree_error, status_error }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Point, Rect, SYSTEM_UI, Screen, Tree, Window, WindowKind};
+use crate::screen::{Point, Rect, SYSTEM_UI, Screen, Tree, Window, WindowKind};
 
 /// The windows of the first display, which is where touches go, topmost first.
 pub fn front_to_back(tree: &Tree) -> Vec<usize> {
@@ -52,12 +52,12 @@ impl Screen {
         self.display_size.or(is_whole.then_some((span.right.unsigned_abs(), span.bottom.unsigned_abs())))
     }
 
-    pub(super) fn is_bar(&self, window: usize) -> bool {
+    pub(in crate::screen) fn is_bar(&self, window: usize) -> bool {
         is_bar(&self.tree.windows[window])
     }
 
     /// Whether an app's window floats clear of the display's corner, or has the layout of Android's own dialogs.
-    pub(super) fn is_dialog(&self, window: usize) -> bool {
+    pub(in crate::screen) fn is_dialog(&self, window: usize) -> bool {
         const PANELS: [&str; 4] = ["parentPanel", "alertTitle", "design_bottom_sheet", "touch_outside"];
         let window = &self.tree.windows[window];
         let floats = window.bounds.left > 0 && window.bounds.top > 0;

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::Rect;
+use crate::screen::Rect;
 
 pub struct Mask {
     xs: Vec<i32>,

@@ -1,0 +1,6 @@
+//! Stage 3: the lines of the outline, and their text.
+
+pub(super) mod build;
+pub(super) mod element;
+pub(super) mod marked;
+pub(super) mod render;

@@ -1,0 +1,4 @@
+//! Stage 5: the element that a caller means, and the point at which to touch it.
+
+mod aim;
+pub(super) mod find;
