@@ -1,5 +1,6 @@
 //! Options, tokens and all else that is kept on disk.
 
+mod apps;
 #[cfg(unix)]
 pub mod audit;
 mod home;
@@ -14,6 +15,7 @@ pub mod secrets;
 #[cfg(unix)]
 pub mod tokens;
 
+pub use apps::AppLimits;
 pub use home::Home;
 pub use options::{Mode, Online, Options, Privilege, Restrictions, Secret};
 pub use paths::{Paths, with_home};
