@@ -8,6 +8,8 @@ use crate::{Phone, State};
 pub enum Fault {
     /// The screen animates: `uiautomator` reports no idle state, exits 0 and leaves any old file.
     NeverIdle,
+    /// Apps send no accessibility event, as Compose does for UiAutomation. Android still tells of changed windows.
+    SilentApp,
     /// No window has a root, as between two activities.
     NullRoot,
     /// The tree holds the system bars but not the app's window.

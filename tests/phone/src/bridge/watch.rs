@@ -57,8 +57,9 @@ impl Watch {
             state.changes - seen.changes + u64::from(animates && seen.last_event.elapsed().as_millis() >= ANIMATION_MS);
         if events > 0 {
             let windows = windows(&state);
-            seen.mark.events += events;
-            seen.mark.windows += u64::from(windows != seen.windows);
+            let of_windows = u64::from(windows != seen.windows);
+            seen.mark.events += if state.faults.contains_key(&Fault::SilentApp) { of_windows } else { events };
+            seen.mark.windows += of_windows;
             (seen.changes, seen.windows, seen.last_event) = (state.changes, windows, Instant::now());
         }
         seen.mark
