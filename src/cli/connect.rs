@@ -31,7 +31,8 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
-    let relayed: &[&str] = if args.stdio { &["disable", "confirm", "read_only", "dry_run"] } else { &[] };
+    let relayed: &[&str] =
+        if args.stdio { &["disable", "confirm", "read_only", "dry_run", "apps", "deny_apps"] } else { &[] };
     setting.refuse_options(
         relayed,
         "Give it to the daemon; a pushed one's options go after --, and --port after connect.",

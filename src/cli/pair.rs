@@ -2,32 +2,35 @@
 
 use std::process::ExitCode;
 
-use super::token::{HOW_TO_LIMIT, Scope};
+use super::token::{APP_OPTIONS, HOW_TO_LIMIT, Scope, given_apps};
 use super::{Setting, say};
 use crate::error::{Result, bail};
-use crate::state::tokens::{Grant, Tokens};
+use crate::state::grant::{Grant, Role};
+use crate::state::tokens::Tokens;
 use crate::state::{Home, lock, pairing};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Gives a limited token of this name, in place of the owner's
+    /// Gives an agent's token of this name, in place of the owner's. --apps and --deny-apps limit it too
     name: Option<String>,
     #[command(flatten)]
     scope: Scope,
 }
 
 pub fn run(Args { name, scope }: Args, setting: &Setting) -> Result<ExitCode> {
-    setting.refuse_options(&[], HOW_TO_LIMIT)?;
+    setting.refuse_options(&APP_OPTIONS, HOW_TO_LIMIT)?;
     let home = Home::locate()?;
     let grant = match name {
-        Some(name) => scope.grant(&name)?,
-        None if scope.is_given() => bail!("A limited token needs a name: android-mcpd pair NAME TOOLSETS"),
-        None => Grant::owner(),
+        Some(name) => scope.grant(&name, setting)?,
+        None if scope.is_given() || !given_apps(setting)?.is_empty() => {
+            bail!("A limited token needs a name: android-mcpd pair NAME TOOLSETS")
+        }
+        None => Grant::owner(Role::Admin),
     };
     Tokens::open(&home)?.check_free(&grant.name)?;
-    let gives = match &grant.only {
-        Some(names) => format!("the token {}, for {}", grant.name, names.join(", ")),
-        None => "the owner's token".into(),
+    let gives = match grant.role {
+        Role::Agent => format!("the token {}, for {}", grant.name, grant.scope()),
+        _ => "the owner's token".into(),
     };
     say(format_args!("Pairing code: {}", pairing::offer(&home, grant)?));
     say(format_args!("It gives {gives}, once, within {} minutes.", pairing::MINUTES));

@@ -2,16 +2,21 @@
 
 use std::process::ExitCode;
 
+use clap::FromArgMatches;
+
 use super::{Setting, say};
 use crate::client::local;
-use crate::error::{Result, bail};
+use crate::error::{Because, Result, bail};
 use crate::mcp::Catalogue;
+use crate::state::grant::{Grant, OWNER};
 use crate::state::secrets::{TOKEN_VARIABLE, token_from_environment};
-use crate::state::tokens::{Grant, OWNER, Tokens};
-use crate::state::{Home, lock};
+use crate::state::tokens::Tokens;
+use crate::state::{AppLimits, Home, Options, lock};
 use crate::tools::TOOLSETS;
 
-pub const HOW_TO_LIMIT: &str = "Limit a token by naming its toolsets or tools: NAME device,screen";
+pub const HOW_TO_LIMIT: &str =
+    "Limit a token by naming its toolsets or tools, and its apps: NAME device,screen --apps Notes";
+pub const APP_OPTIONS: [&str; 2] = ["apps", "deny_apps"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +28,7 @@ pub struct Args {
 enum Action {
     /// Print the owner's token
     Show,
-    /// Print a new, limited token; it cannot be shown again
+    /// Print a new token for an agent; it cannot be shown again. --apps and --deny-apps limit it too
     Add {
         name: String,
         #[command(flatten)]
@@ -31,7 +36,7 @@ enum Action {
     },
     /// List the tokens and what each may use
     List,
-    /// End a token at once; `owner` replaces the owner's with a new one
+    /// End a token at once; `owner` replaces the owner's, and ends those that `connect` made with it
     Revoke { name: String },
 }
 
@@ -51,19 +56,26 @@ impl Scope {
         !self.names.is_empty() || !self.toolsets.is_empty()
     }
 
-    pub fn grant(self, name: &str) -> Result<Grant> {
-        if !self.is_given() {
-            let defaults = TOOLSETS.iter().filter(|toolset| toolset.on_by_default);
-            return Grant::limited(name, defaults.map(|toolset| toolset.name.to_owned()).collect());
-        }
-        let written: Vec<_> =
-            self.names.into_iter().chain(self.toolsets).filter(|name| !name.trim().is_empty()).collect();
-        Grant::limited(name, Catalogue::default().proper_names(&written)?)
+    pub fn grant(self, name: &str, setting: &Setting) -> Result<Grant> {
+        let tools = if self.is_given() {
+            let written: Vec<_> =
+                self.names.into_iter().chain(self.toolsets).filter(|name| !name.trim().is_empty()).collect();
+            Catalogue::default().proper_names(&written)?
+        } else {
+            TOOLSETS.iter().filter(|toolset| toolset.on_by_default).map(|toolset| toolset.name.to_owned()).collect()
+        };
+        Ok(Grant { tools: Some(tools), apps: given_apps(setting)?, ..Grant::agent(name)? })
     }
 }
 
+/// The limits by app on the command line. Those in the config file and the environment are the daemon's.
+pub fn given_apps(setting: &Setting) -> Result<AppLimits> {
+    Options::from_arg_matches(&setting.0).because("The options")?.own_app_limits()
+}
+
 pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
-    setting.refuse_options(&[], HOW_TO_LIMIT)?;
+    let used: &[&str] = if matches!(args.action, Action::Add { .. }) { &APP_OPTIONS } else { &[] };
+    setting.refuse_options(used, HOW_TO_LIMIT)?;
     let home = Home::locate()?;
     let tokens = Tokens::open(&home)?;
     let is_about_owner = match &args.action {
@@ -75,7 +87,7 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     }
     match args.action {
         Action::Show => say(tokens.owner_token()?),
-        Action::Add { name, scope } => say(tokens.issue(scope.grant(&name)?)?),
+        Action::Add { name, scope } => say(tokens.issue(scope.grant(&name, setting)?)?),
         Action::List => tokens.list()?.iter().for_each(|grant| say(describe(grant))),
         Action::Revoke { name } => {
             tokens.revoke(&name)?;
@@ -89,10 +101,10 @@ async fn daemon_has_given_token(home: &Home) -> bool {
     lock::holder(home).is_some_and(|daemon| daemon.has_given_token) && local::connect(home).await.is_some()
 }
 
-fn describe(Grant { name, only, expires }: &Grant) -> String {
-    let scope = only.as_ref().map_or_else(|| "all that is switched on".into(), |names| names.join(", "));
-    match expires.and_then(|second| jiff::Timestamp::from_second(second).ok()) {
-        Some(end) => format!("{name}\t{scope}\t(console, until {end})"),
-        None => format!("{name}\t{scope}"),
+fn describe(grant: &Grant) -> String {
+    let line = format!("{}\t{}", grant.name, grant.scope());
+    match grant.expires.and_then(|second| jiff::Timestamp::from_second(second).ok()) {
+        Some(end) => format!("{line}\t(log-in, until {end})"),
+        None => line,
     }
 }

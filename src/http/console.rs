@@ -11,7 +11,7 @@ use axum::{Extension, Json, Router};
 use serde::{Deserialize, Serialize};
 
 use super::App;
-use super::guard::require_owner;
+use super::guard::refuse_agents;
 use super::refusal::Refusal;
 use crate::client::configs::{ClientConfig, Reach, client_configs};
 use crate::error::Because;
@@ -56,7 +56,7 @@ pub fn api() -> Router<Arc<App>> {
         .route("/console/activity", get(activity))
         .route("/console/pause", put(set_pause))
         .route("/console/clients", get(clients))
-        .route_layer(from_fn(require_owner))
+        .route_layer(from_fn(refuse_agents))
 }
 
 #[derive(Serialize)]
@@ -83,8 +83,8 @@ async fn set_pause(
     Extension(caller): Extension<Arc<Caller>>,
     Json(Pause { paused }): Json<Pause>,
 ) -> Result<Json<Pause>, Refusal> {
-    // The owner's agents hold the owner's lasting token, and are the very ones that Pause stops.
-    if !paused && !caller.is_console {
+    // A program can hold any other role, and programs are what Pause stops.
+    if !paused && !caller.is_console() {
         return Err(Refusal::new(StatusCode::FORBIDDEN, "Only the owner, logged in at the console, may lift Pause."));
     }
     pause::set(&app.gate.phone.home, paused)?;

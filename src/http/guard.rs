@@ -17,11 +17,11 @@ use super::refusal::Refusal;
 use crate::client::RESTRICTIONS_HEADER;
 use crate::error::{Because, Result};
 use crate::state::Restrictions;
-use crate::state::tokens::Grant;
+use crate::state::grant::{Grant, Role};
 use crate::tools::Caller;
 
 const NO_TOKEN: &str =
-    "Send the header \"Authorization: Bearer TOKEN\". `android-mcpd token show` on the phone prints the token.";
+    "Send the header \"Authorization: Bearer TOKEN\". `android-mcpd token add NAME` on the phone makes one.";
 const WRONG_TOKEN: &str = "The token in the header \"Authorization: Bearer TOKEN\" is wrong, revoked or expired.";
 
 /// Stops DNS rebinding, and requests that a web page on another site makes.
@@ -69,11 +69,11 @@ pub async fn require_token(
     mut request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    let grant = match bearer_token(request.headers()) {
-        _ if peer.is_own_user => Grant::owner(),
+    let (grant, token) = match bearer_token(request.headers()) {
+        _ if peer.is_own_user => (Grant::owner(Role::Terminal), None),
         None => return Ok(unauthorized(NO_TOKEN)),
         Some(token) => match app.tokens.verify(token)? {
-            Some(grant) => grant,
+            Some(verified) => verified,
             None => {
                 app.throttle.note_failure(peer.address).await?;
                 return Ok(unauthorized(WRONG_TOKEN));
@@ -83,19 +83,18 @@ pub async fn require_token(
     peer.trust();
     let restrictions =
         restrictions(&app, request.headers()).map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, error))?;
-    let Grant { name, only, expires } = grant;
-    let caller = Caller { name, is_owner: only.is_none(), is_console: expires.is_some(), only, restrictions };
+    let caller = Caller { grant, token, restrictions };
     request.extensions_mut().insert(Arc::new(caller));
     Ok(next.run(request).await)
 }
 
 /// Goes behind [`require_token`].
-pub async fn require_owner(
+pub async fn refuse_agents(
     Extension(caller): Extension<Arc<Caller>>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    if !caller.is_owner {
+    if caller.grant.role == Role::Agent {
         return Err(Refusal::new(
             StatusCode::FORBIDDEN,
             "Only the owner's token may do this. Pair with the owner's code.",

@@ -97,7 +97,9 @@ async fn open(
     Extension(peer): Extension<Arc<Peer>>,
 ) -> Result<impl IntoResponse, Refusal> {
     let sessions = app.sse_sessions.clone();
-    if sessions.lock().values().filter(|session| session.caller.name == caller.name).count() >= STREAMS_PER_TOKEN {
+    if sessions.lock().values().filter(|session| session.caller.grant.name == caller.grant.name).count()
+        >= STREAMS_PER_TOKEN
+    {
         return Err(Refusal::new(
             StatusCode::TOO_MANY_REQUESTS,
             "This token has too many streams open. Close some, or use /mcp.",

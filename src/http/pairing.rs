@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use super::App;
 use super::connections::Peer;
 use super::refusal::Refusal;
+use crate::state::grant::{Grant, Role};
 use crate::state::pairing;
-use crate::state::tokens::Grant;
 
 const CONSOLE_SECONDS: i64 = 12 * 60 * 60;
 
@@ -25,7 +25,7 @@ pub fn routes() -> Router<Arc<App>> {
 #[derive(Deserialize)]
 struct Pairing {
     code: String,
-    /// Asks for a token that expires.
+    /// Asks for a log-in, which expires. It gives an agent's code no other role.
     #[serde(default)]
     console: bool,
 }
@@ -41,10 +41,13 @@ async fn pair(
         let message = "That code is wrong, used or too old. Run `android-mcpd pair` on the phone for a new one.";
         return Err(Refusal::new(StatusCode::UNAUTHORIZED, message));
     };
-    let (name, is_owner) = (grant.name.clone(), grant.only.is_none());
+    let (name, is_owner) = (grant.name.clone(), grant.role == Role::Admin);
     let expires = console.then(|| Timestamp::now().as_second() + CONSOLE_SECONDS);
-    let token =
-        if is_owner && !console { app.tokens.owner_token()? } else { app.tokens.issue(Grant { expires, ..grant })? };
+    let token = match (is_owner, console) {
+        (true, false) => app.tokens.owner_token()?,
+        (true, true) => app.tokens.issue(Grant { expires, ..Grant::owner(Role::Console) })?,
+        (false, _) => app.tokens.issue(Grant { expires, ..grant })?,
+    };
     tracing::info!(name, from = %peer.address, console, "paired");
     Ok(Json(json!({ "token": token, "name": name, "owner": is_owner, "expires": expires })))
 }

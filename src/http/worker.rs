@@ -12,7 +12,7 @@ use axum::{Extension, Json, Router};
 use tokio_util::io::ReaderStream;
 
 use super::App;
-use super::guard::require_owner;
+use super::guard::refuse_agents;
 use super::refusal::Refusal;
 use crate::client::worker::{Occasion, Offer, Status};
 use crate::doctor::{self, Check};
@@ -28,7 +28,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/worker/binary", get(binary))
         .route_layer(from_fn(refuse_console))
         .route("/doctor", post(examine))
-        .route_layer(from_fn(require_owner))
+        .route_layer(from_fn(refuse_agents))
 }
 
 /// The console's token expires, so it must not be traded for a worker's secret, which does not.
@@ -37,7 +37,7 @@ async fn refuse_console(
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    if caller.is_console {
+    if caller.is_console() {
         return Err(Refusal::new(StatusCode::FORBIDDEN, "Only the owner's lasting token may do this."));
     }
     Ok(next.run(request).await)

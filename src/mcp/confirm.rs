@@ -14,7 +14,7 @@ const LINE_LIMIT: usize = 5000;
 
 /// `Ok` only if the owner said yes. The gate holds all input meanwhile.
 pub async fn ask(call: &Call, tool: &str, summary: &str, arguments: &Value) -> Result<()> {
-    let (title, text) = (format!("Allow {tool}?"), describe(&call.caller.name, summary, arguments));
+    let (title, text) = (format!("Allow {tool}?"), describe(&call.caller.grant.name, summary, arguments));
     let patience = Duration::from_secs(call.phone.options.confirm_seconds);
     match dialog::ask(call.exec(), Question::YesOrNo { title: &title, text: &text }, patience, call.deadline).await {
         Ok(Some(answer)) if answer == "yes" => Ok(()),

@@ -83,8 +83,8 @@ impl Gate {
             _ => outcome,
         };
         // The console's live view would otherwise push the agents' calls out of the log.
-        if !(call.caller.is_console && entry.tool.effect == Effect::Reads) {
-            audit::record(&self.phone.home, &call.caller.name, entry.tool.name, outcome, began.elapsed());
+        if !(call.caller.is_console() && entry.tool.effect == Effect::Reads) {
+            audit::record(&self.phone.home, &call.caller.grant.name, entry.tool.name, outcome, began.elapsed());
         }
         limits::apply(result.unwrap_or_else(|error| Reply::failure(error.to_string())))
     }

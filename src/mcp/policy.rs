@@ -72,7 +72,7 @@ impl Policy {
             Some(Refusal::NotEnabled)
         } else if entry.tool.effect != Effect::Reads && self.is_read_only(caller) {
             Some(Refusal::ReadOnly)
-        } else if caller.only.as_ref().is_some_and(|names| !entry.is_among(names)) {
+        } else if caller.grant.tools.as_ref().is_some_and(|names| !entry.is_among(names)) {
             Some(Refusal::NotGranted)
         } else {
             None

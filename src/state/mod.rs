@@ -3,6 +3,7 @@
 mod apps;
 #[cfg(unix)]
 pub mod audit;
+pub mod grant;
 mod home;
 #[cfg(unix)]
 pub mod lock;

@@ -8,6 +8,8 @@ use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Parser, ValueEnum};
 use serde::{Deserialize, Serialize};
 
+use super::AppLimits;
+
 mod sources;
 
 #[derive(Clone, Debug, Parser)]
@@ -42,6 +44,18 @@ pub struct Options {
     /// Toolsets or tools to switch off; this wins over --enable
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed)]
     pub disable: Vec<String>,
+    /// The only apps that agents may see and use, by name or package
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed)]
+    pub apps: Vec<String>,
+    /// Apps that agents may neither see nor use; this wins over --apps
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed)]
+    pub deny_apps: Vec<String>,
+    /// Apps whose secure windows agents may read and touch
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed)]
+    pub secure_apps: Vec<String>,
+    /// What --apps and --deny-apps come to, with every source added up.
+    #[arg(skip)]
+    pub app_limits: AppLimits,
     /// Switch off every tool that changes anything
     #[arg(long)]
     pub read_only: bool,
@@ -117,14 +131,16 @@ pub struct Restrictions {
     pub confirm: Vec<String>,
     pub read_only: bool,
     pub dry_run: bool,
+    #[serde(skip_serializing_if = "AppLimits::is_empty")]
+    pub apps: AppLimits,
     /// The only files root that it will work in.
     pub files_root: Option<PathBuf>,
 }
 
 impl Options {
     pub fn restrictions(&self) -> Restrictions {
-        let Self { disable, confirm, read_only, dry_run, .. } = self.clone();
-        Restrictions { disable, confirm, read_only, dry_run, files_root: None }
+        let Self { disable, confirm, read_only, dry_run, app_limits, .. } = self.clone();
+        Restrictions { disable, confirm, read_only, dry_run, apps: app_limits, files_root: None }
     }
 }
 

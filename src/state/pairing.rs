@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Home;
+use super::grant::Grant;
 use super::secrets::{has_hash, random_bytes, sha256_hex};
-use super::tokens::Grant;
 use crate::error::Result;
 use crate::text::{fold, name_key};
 

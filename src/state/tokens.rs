@@ -1,49 +1,17 @@
 //! The bearer tokens. The file is read for each request, so a change takes effect at once.
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Home;
+use super::grant::{Grant, NAME_LIMIT, OWNER, Role};
 use super::secrets::{TOKEN_VARIABLE, has_hash, random_bytes, sha256_hex, token_from_environment};
 use crate::error::{Result, bail};
 use crate::text::quoted;
 
 const FILE: &str = "tokens.json";
-const VERSION: u32 = 1;
-pub const OWNER: &str = "owner";
-
-/// What a token allows.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Grant {
-    pub name: String,
-    /// The toolsets and tools that it is confined to. `None` is the owner's: all that is switched on.
-    pub only: Option<Vec<String>>,
-    /// Set for a console's log-in: when it ends, in Unix seconds.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub expires: Option<i64>,
-}
-
-impl Grant {
-    pub fn owner() -> Self {
-        Self { name: OWNER.into(), only: None, expires: None }
-    }
-
-    pub fn limited(name: &str, only: Vec<String>) -> Result<Self> {
-        let name = name.trim().to_lowercase();
-        let is_plain = |character: char| character.is_alphanumeric() || "-_.".contains(character);
-        if name.is_empty() || name.chars().count() > 32 || !name.chars().all(is_plain) {
-            bail!("{} cannot name a token. Use up to 32 letters, digits, dots, dashes and underscores.", quoted(&name));
-        }
-        if name == OWNER {
-            bail!("\"{OWNER}\" is the name of the owner's own token. Choose another.");
-        }
-        Ok(Self { name, only: Some(only), expires: None })
-    }
-
-    fn has_expired(&self) -> bool {
-        self.expires.is_some_and(|expires| expires <= Timestamp::now().as_second())
-    }
-}
+const VERSION: u32 = 2;
+/// Each request reads them all.
+const MOST_TOKENS: usize = 500;
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -56,10 +24,29 @@ struct Stored {
 #[derive(Serialize, Deserialize)]
 struct Issued {
     sha256: String,
+    /// The owner's token made it, and it is revoked with that token.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    delegated: bool,
     #[serde(flatten)]
     grant: Grant,
 }
 
+/// A stored token's hash, by which a running call learns that the token has ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TokenId(String);
+
+impl TokenId {
+    /// False too if the file cannot be read.
+    pub fn is_valid(&self, home: &Home) -> bool {
+        let holds = |stored: Stored| {
+            sha256_hex(&stored.owner) == self.0
+                || stored.issued.iter().any(|issued| issued.sha256 == self.0 && !issued.grant.has_expired())
+        };
+        read(home).ok().flatten().is_some_and(holds) && !is_revoked(home, &self.0)
+    }
+}
+
+#[derive(Clone)]
 pub struct Tokens {
     home: Home,
     owner_override: Option<String>,
@@ -69,92 +56,155 @@ impl Tokens {
     /// Makes the owner's token on first use.
     pub fn open(home: &Home) -> Result<Self> {
         let tokens = Self { home: home.clone(), owner_override: token_from_environment()? };
-        if tokens.read()?.is_none() {
+        if read(home)?.is_none() {
             tokens.change(|_| Ok(()))?;
         }
         Ok(tokens)
     }
 
     pub fn owner_token(&self) -> Result<String> {
-        match (&self.owner_override, self.read()?) {
+        match (&self.owner_override, read(&self.home)?) {
             (Some(token), _) => Ok(token.clone()),
-            (None, Some(stored)) => Ok(stored.owner),
-            (None, None) => self.change(|stored| Ok(stored.owner.clone())),
+            (None, Some(stored)) if !is_revoked(&self.home, &sha256_hex(&stored.owner)) => Ok(stored.owner),
+            (None, _) => self.change(|stored| Ok(stored.owner.clone())),
         }
     }
 
-    pub fn verify(&self, token: &str) -> Result<Option<Grant>> {
-        let stored = self.read()?;
+    /// What the token grants. A token from the environment has no id, since nothing can revoke it.
+    pub fn verify(&self, token: &str) -> Result<Option<(Grant, Option<TokenId>)>> {
+        let stored = read(&self.home)?;
         let owner = self.owner_override.as_ref().or(stored.as_ref().map(|stored| &stored.owner));
-        if owner.is_some_and(|owner| has_hash(token, &sha256_hex(owner))) {
-            return Ok(Some(Grant::owner()));
-        }
-        let issued = stored.into_iter().flat_map(|stored| stored.issued).find(|issued| has_hash(token, &issued.sha256));
-        Ok(issued.map(|issued| issued.grant).filter(|grant| !grant.has_expired()))
+        let grant = match owner.is_some_and(|owner| has_hash(token, &sha256_hex(owner))) {
+            true if self.owner_override.is_some() => return Ok(Some((Grant::owner(Role::Admin), None))),
+            true => Some(Grant::owner(Role::Admin)),
+            false => {
+                let mut issued = stored.into_iter().flat_map(|stored| stored.issued);
+                issued.find(|issued| has_hash(token, &issued.sha256)).map(|issued| issued.grant)
+            }
+        };
+        let sha256 = sha256_hex(token);
+        let grant = grant.filter(|grant| !grant.has_expired() && !is_revoked(&self.home, &sha256));
+        Ok(grant.map(|grant| (grant, Some(TokenId(sha256)))))
     }
 
-    /// Returns the new token, of which only a hash is kept.
+    /// Returns the new token, of which only a hash is kept. Only tokens that expire can share a name.
     pub fn issue(&self, grant: Grant) -> Result<String> {
         self.change(|stored| {
             if grant.expires.is_none() {
-                refuse_taken(&stored.issued, &grant.name)?;
+                refuse_taken(stored.issued.iter().map(|issued| &issued.grant), &grant.name)?;
             }
-            let token = new_token();
-            stored.issued.push(Issued { sha256: sha256_hex(&token), grant });
-            Ok(token)
+            stored.add(grant, false)
+        })
+    }
+
+    /// Returns a new token and its name, which is numbered if the grant's is taken. One that is `delegated` is
+    /// revoked with the owner's token.
+    pub fn issue_numbered(&self, mut grant: Grant, delegated: bool) -> Result<(String, String)> {
+        self.change(|stored| {
+            let stem: String = grant.name.chars().take(NAME_LIMIT - "-999".len()).collect();
+            let mut names = std::iter::once(grant.name).chain((2..).map(|number| format!("{stem}-{number}")));
+            let is_free = |name: &String| stored.issued.iter().all(|issued| issued.grant.name != *name);
+            grant.name = names.find(is_free).expect("the numbers do not end");
+            let name = grant.name.clone();
+            Ok((stored.add(grant, delegated)?, name))
         })
     }
 
     pub fn check_free(&self, name: &str) -> Result<()> {
-        self.read()?.map_or(Ok(()), |stored| refuse_taken(&stored.issued, name))
+        refuse_taken(self.list()?.iter().filter(|grant| grant.role == Role::Agent), name)
     }
 
     pub fn list(&self) -> Result<Vec<Grant>> {
-        let issued = self.read()?.into_iter().flat_map(|stored| stored.issued).map(|issued| issued.grant);
-        Ok([Grant::owner()].into_iter().chain(issued.filter(|grant| !grant.has_expired())).collect())
+        let issued = read(&self.home)?.into_iter().flat_map(|stored| stored.issued);
+        let valid = issued.filter(|issued| !issued.grant.has_expired() && !is_revoked(&self.home, &issued.sha256));
+        Ok([Grant::owner(Role::Admin)].into_iter().chain(valid.map(|issued| issued.grant)).collect())
     }
 
-    /// Ends every token of that name. The owner's is replaced by a new one.
+    /// Ends every token of that name. The owner's is replaced by a new one, and those that it made end with it.
     pub fn revoke(&self, name: &str) -> Result<()> {
         let name = name.trim().to_lowercase();
-        self.change(|stored| {
-            let before = stored.issued.len();
-            stored.issued.retain(|issued| issued.grant.name != name);
-            match name.as_str() {
-                OWNER if self.owner_override.is_some() => {
-                    bail!("{TOKEN_VARIABLE} sets the owner's token. Change it there.")
-                }
-                OWNER => stored.owner = new_token(),
-                _ if stored.issued.len() == before => {
-                    bail!("No token is named {}. See `android-mcpd token list`.", quoted(&name))
-                }
-                _ => {}
-            }
-            Ok(())
-        })
-    }
-
-    fn read(&self) -> Result<Option<Stored>> {
-        let stored: Option<Stored> = self.home.read_json(FILE)?;
-        if stored.as_ref().is_some_and(|stored| stored.version > VERSION) {
-            bail!("{} was written by a newer android-mcpd. Upgrade this one.", self.home.path(FILE).display());
+        if name == OWNER && self.owner_override.is_some() {
+            bail!("{TOKEN_VARIABLE} sets the owner's token. Change it there.");
         }
-        Ok(stored)
+        let _lock = self.home.lock()?;
+        let stored = read(&self.home)?.unwrap_or_default();
+        let ends = |issued: &&Issued| issued.grant.name == name || (name == OWNER && issued.delegated);
+        let mut hashes: Vec<String> = stored.issued.iter().filter(ends).map(|issued| issued.sha256.clone()).collect();
+        hashes.extend((name == OWNER).then(|| sha256_hex(&stored.owner)));
+        if hashes.is_empty() {
+            bail!("No token is named {}. See `android-mcpd token list`.", quoted(&name));
+        }
+        // Empty files, which a full disk can still take. They hold until tokens.json can be written.
+        let marked = hashes.iter().try_for_each(|sha256| self.home.open(&revocation(sha256)).map(drop));
+        self.rewrite(stored, &hashes, |_| Ok(())).or_else(|error| marked.map_err(|_| error))
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Stored) -> Result<T>) -> Result<T> {
         let _lock = self.home.lock()?;
-        let mut stored =
-            self.read()?.unwrap_or_else(|| Stored { version: VERSION, owner: new_token(), issued: Vec::new() });
-        stored.issued.retain(|issued| !issued.grant.has_expired());
+        self.rewrite(read(&self.home)?.unwrap_or_default(), &[], change)
+    }
+
+    /// Leaves out the tokens that have expired, are marked as revoked or are `ending`. The state must be locked.
+    fn rewrite<T>(
+        &self,
+        mut stored: Stored,
+        ending: &[String],
+        change: impl FnOnce(&mut Stored) -> Result<T>,
+    ) -> Result<T> {
+        let owner = sha256_hex(&stored.owner);
+        let hashes = stored.issued.iter().map(|issued| &issued.sha256).chain([&owner]);
+        let revoked: Vec<String> =
+            hashes.filter(|sha256| ending.contains(sha256) || is_revoked(&self.home, sha256)).cloned().collect();
+        stored.issued.retain(|issued| !issued.grant.has_expired() && !revoked.contains(&issued.sha256));
+        if revoked.contains(&owner) {
+            stored.owner = new_token();
+        }
+        stored.version = VERSION;
         let result = change(&mut stored)?;
         self.home.write_json(FILE, &stored)?;
+        for sha256 in revoked {
+            // One that stays names a token that no longer exists.
+            let _ = self.home.remove(&revocation(&sha256));
+        }
         Ok(result)
     }
 }
 
-fn refuse_taken(issued: &[Issued], name: &str) -> Result<()> {
-    if issued.iter().any(|issued| issued.grant.name == name && issued.grant.expires.is_none()) {
+impl Default for Stored {
+    fn default() -> Self {
+        Self { version: VERSION, owner: new_token(), issued: Vec::new() }
+    }
+}
+
+impl Stored {
+    fn add(&mut self, grant: Grant, delegated: bool) -> Result<String> {
+        if self.issued.len() >= MOST_TOKENS && grant.role == Role::Agent {
+            bail!("There are {MOST_TOKENS} tokens, which is the most. Revoke some: `android-mcpd token list`.");
+        }
+        let token = new_token();
+        self.issued.push(Issued { sha256: sha256_hex(&token), delegated, grant });
+        Ok(token)
+    }
+}
+
+fn read(home: &Home) -> Result<Option<Stored>> {
+    let stored: Option<Stored> = home.read_json(FILE)?;
+    if stored.as_ref().is_some_and(|stored| stored.version > VERSION) {
+        bail!("{} was written by a newer android-mcpd. Upgrade this one.", home.path(FILE).display());
+    }
+    Ok(stored)
+}
+
+fn revocation(sha256: &str) -> String {
+    format!("revoked-{sha256}")
+}
+
+fn is_revoked(home: &Home, sha256: &str) -> bool {
+    home.path(&revocation(sha256)).exists()
+}
+
+fn refuse_taken<'a>(mut grants: impl Iterator<Item = &'a Grant>, name: &str) -> Result<()> {
+    if grants.any(|grant| grant.name == name && grant.expires.is_none()) {
         bail!("A token named {name} exists. Choose another name, or run `android-mcpd token revoke {name}` first.");
     }
     Ok(())

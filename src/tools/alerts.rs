@@ -118,7 +118,7 @@ async fn ask_user(call: Call, AskUser { question, choices, timeout_seconds }: As
     }
     termux::program(call.exec())?;
     Ok(Plan::new(format!("ask the owner {}", quoted(&question)), async move {
-        let title = format!("{} asks", call.caller.name);
+        let title = format!("{} asks", call.caller.grant.name);
         let question = match &choices[..] {
             [] => Question::Text(&question),
             _ if is_yes_or_no => Question::YesOrNo { title: &title, text: &question },

@@ -15,7 +15,9 @@ use crate::driver::Driver;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::online;
-use crate::state::{Home, Options, Restrictions, pause};
+use crate::state::grant::{Grant, Role};
+use crate::state::tokens::TokenId;
+use crate::state::{AppLimits, Home, Options, Restrictions, pause};
 
 /// All that outlasts a call.
 pub struct Phone {
@@ -44,17 +46,29 @@ impl Phone {
     }
 }
 
-/// Whose token a request carried.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Who made a request.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Caller {
-    pub name: String,
-    pub is_owner: bool,
-    /// A person at the console, whom Pause does not stop.
-    pub is_console: bool,
-    /// The toolsets and tools that a limited token is confined to.
-    pub only: Option<Vec<String>>,
+    pub grant: Grant,
+    /// `None` if it showed no token that can be revoked.
+    pub token: Option<TokenId>,
     /// What a relay asks to give up.
     pub restrictions: Restrictions,
+}
+
+impl Caller {
+    pub fn new(grant: Grant) -> Self {
+        Self { grant, token: None, restrictions: Restrictions::default() }
+    }
+
+    /// Whether this is the owner in person, who sees Termux and can always take the screen.
+    pub fn is_owner(&self) -> bool {
+        matches!(self.grant.role, Role::Terminal | Role::Console)
+    }
+
+    pub fn is_console(&self) -> bool {
+        self.grant.role == Role::Console
+    }
 }
 
 /// Takes the work done and the total, for a client that asked to be told.
@@ -93,9 +107,17 @@ impl Call {
         self.permitted.contains(&name)
     }
 
+    /// The daemon's, the token's and the relay's limits by app, added up. None holds the owner at the console.
+    pub fn app_limits(&self) -> AppLimits {
+        if self.caller.is_console() {
+            return AppLimits::default();
+        }
+        self.phone.options.app_limits.and(&self.caller.grant.apps).and(&self.caller.restrictions.apps)
+    }
+
     /// Whether the owner's Pause holds this caller.
     pub fn is_paused(&self) -> bool {
-        !self.caller.is_console && pause::is_on(&self.phone.home)
+        !self.caller.is_console() && pause::is_on(&self.phone.home)
     }
 
     pub fn time_left(&self) -> Duration {

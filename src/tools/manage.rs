@@ -9,6 +9,7 @@ use super::apps::{OneApp, changeable};
 use super::{Call, Plan, Reply, ScreenUse, Tool, Toolset, files};
 use crate::android::{apk, pm, screenrecord};
 use crate::error::{Because, Error, Result, bail};
+use crate::state::grant::Role;
 use crate::text::{choose, quoted, size};
 
 pub const TOOLSET: Toolset = Toolset { name: "manage", on_by_default: false, tools };
@@ -145,7 +146,7 @@ async fn set_app_permission(call: Call, arguments: PermissionArguments) -> Resul
 
 async fn record_screen(call: Call, RecordArguments { path, seconds }: RecordArguments) -> Result<Plan> {
     // A video cannot leave out Termux's windows, as a screenshot for another token does.
-    if !call.caller.is_owner || !call.allows("get_screenshot") {
+    if call.caller.grant.role == Role::Agent || !call.allows("get_screenshot") {
         bail!("A video shows every window, so it needs the owner's token and the screen toolset.");
     }
     let seconds = seconds.unwrap_or(DEFAULT_SECONDS);

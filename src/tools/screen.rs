@@ -137,7 +137,7 @@ impl Call {
     /// This caller's use of the screen.
     pub fn screen(&self) -> ScreenCall {
         let access = Access {
-            is_owner: self.caller.is_owner,
+            is_owner: self.caller.is_owner(),
             touches_protected: self.allows("shell"),
             sees_outline: self.allows("get_ui_dump"),
             sees_pictures: self.allows("get_screenshot"),
@@ -146,7 +146,7 @@ impl Call {
         let call = self.clone();
         ScreenCall {
             driver: self.phone.driver.clone(),
-            name: self.caller.name.clone(),
+            name: self.caller.grant.name.clone(),
             access,
             deadline: self.deadline,
             picture_limit: MEDIA_LIMIT,

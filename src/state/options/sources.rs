@@ -9,7 +9,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, FromArgMatches};
 
 use super::Options;
 use crate::error::{Because, Error, Result, bail};
-use crate::state::Home;
+use crate::state::{AppLimits, Home};
 use crate::text::{choose, switch};
 
 const VARIABLE_PREFIX: &str = "ANDROID_MCPD_";
@@ -36,7 +36,21 @@ impl Options {
         for names in [&mut options.enable, &mut options.disable, &mut options.confirm, &mut options.allow_host] {
             names.retain(|name| !name.is_empty());
         }
+        options.secure_apps.retain(|name| !name.is_empty());
+        for setting in stored.iter().chain(&given) {
+            let alone = parse(&command, std::iter::once(setting))?;
+            options.app_limits = options.app_limits.and(&alone.own_app_limits().because(&setting.origin)?);
+        }
         Ok(options)
+    }
+
+    /// What one source's `--apps` and `--deny-apps` say.
+    pub fn own_app_limits(&self) -> Result<AppLimits> {
+        let named = |names: &[String]| names.iter().filter(|name| !name.is_empty()).cloned().collect::<Vec<_>>();
+        if !self.apps.is_empty() && named(&self.apps).is_empty() {
+            bail!("--apps names no app. Name one, or leave the option out to allow all.");
+        }
+        Ok(AppLimits::new(&named(&self.apps), &named(&self.deny_apps)))
     }
 
     pub fn files_root(&self) -> Result<PathBuf> {
