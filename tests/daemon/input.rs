@@ -188,7 +188,8 @@ fn acting_holds_the_screen_and_the_owner_can_take_it() {
     assert_has(&second.err("tap_screen", tap()), "\"first\" is using the screen");
     outline(&second);
     first.ok("tap_screen", tap());
-    daemon.ok("tap_screen", tap());
+    assert_has(&daemon.err("tap_screen", tap()), "\"first\" is using the screen");
+    daemon.as_console().ok("tap_screen", tap());
     assert_has(&first.err("tap_screen", tap()), "The owner is using the screen");
     assert_eq!(inputs(&daemon).len(), 3);
 }

@@ -60,8 +60,10 @@ fn only_the_owner_sees_termux() {
         for (text, gone) in [("hunter", false), ("hunter", true), ("other", true)] {
             guest.err("wait_for", json!({ "text": text, "gone": gone, "timeout": 0 }));
         }
-        assert_has(&outline(daemon), "hunter2");
-        assert_eq!(daemon.call("get_screenshot", json!({})).media.len(), 1);
+        assert_lacks(&daemon.call("get_ui_dump", json!({})).text, "hunter2");
+        let console = daemon.as_console();
+        assert_has(&outline(&console), "hunter2");
+        assert_eq!(console.call("get_screenshot", json!({})).media.len(), 1);
     });
 }
 

@@ -53,6 +53,12 @@ impl Daemon {
         self.with_token(&self.rig.run(&["token", "add", name, toolsets]).ok())
     }
 
+    /// Logs in as the console does, and gives the daemon as the owner sees it there.
+    pub fn as_console(&self) -> Self {
+        let answer = self.post("/pair", &json!({ "code": self.rig.pairing_code(&[]), "console": true }));
+        self.with_token(serde_json::from_str::<Value>(&answer.body).unwrap()["token"].as_str().unwrap())
+    }
+
     pub fn port(&self) -> u16 {
         self.url.rsplit(':').next().unwrap().parse().unwrap()
     }
