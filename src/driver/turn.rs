@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, timeout};
 
-use super::ScreenCall;
+use super::{Driver, ScreenCall};
 use crate::error::{Result, bail};
 use crate::text::quoted;
 
@@ -19,6 +19,13 @@ pub(super) struct Turn {
     name: String,
     is_owner: bool,
     until: Instant,
+}
+
+impl Driver {
+    /// Hands the screen back to the agents at once.
+    pub fn end_owners_turn(&self) {
+        self.memory().turn.take_if(|turn| turn.is_owner);
+    }
 }
 
 impl ScreenCall {

@@ -88,6 +88,9 @@ async fn set_pause(
         return Err(Refusal::new(StatusCode::FORBIDDEN, "Only the owner, logged in at the console, may lift Pause."));
     }
     pause::set(&app.gate.phone.home, paused)?;
+    if !paused {
+        app.gate.phone.driver.end_owners_turn();
+    }
     tracing::info!(paused, "Pause was switched");
     Ok(Json(Pause { paused }))
 }

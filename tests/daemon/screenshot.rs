@@ -58,8 +58,8 @@ fn a_screenshot_is_a_halved_jpeg_whose_caption_says_how_to_tap_on_it() {
 }
 
 #[test]
-fn each_screenshot_is_one_raw_screencap_and_no_other_process() {
-    let daemon = stock(Screen::Settings);
+fn the_owners_screenshot_is_one_raw_screencap_and_no_other_process() {
+    let daemon = stock(Screen::Settings).as_console();
     daemon.ok("get_screenshot", json!({}));
     let before = daemon.phone.commands().len();
     daemon.ok("get_screenshot", json!({}));
