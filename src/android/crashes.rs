@@ -8,6 +8,7 @@ pub mod report;
 use std::collections::{HashMap, VecDeque};
 use std::fmt::Write;
 
+pub use frames::is_plain;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{am, pm};
@@ -101,17 +102,33 @@ pub async fn find(exec: &Exec, filter: Filter<'_>) -> Result<Findings> {
 pub async fn since(exec: &Exec, package: &str, moment: Timestamp) -> Result<Option<String>> {
     let mut logged = Collected::new(Filter { package: Some(package), uid: None, since: Some(moment) });
     log::read(exec, &mut logged).await?;
-    Ok(logged.crashes.iter().max_by_key(|crash| crash.time).map(|crash| {
+    // One from before the clock was set back lies in the future.
+    let now = Timestamp::now();
+    Ok(logged.crashes.iter().filter(|crash| crash.time <= now).max_by_key(|crash| crash.time).map(|crash| {
         let verb = if crash.kind == Kind::Anr { "is not responding" } else { "crashed" };
         let mut sentence = format!("{package} {verb}: {}", quoted(shorten(&crash.cause, 300)));
         if let Some(frame) = crash.own_frames.first() {
-            let _ = write!(sentence, " at {frame}");
+            let _ = write!(sentence, " at {}", shown(frame));
         }
         sentence + ". get_crashes has the stack."
     }))
 }
 
+/// A frame or a process's name, in quotes unless it is plainly one.
+pub fn shown(text: &str) -> String {
+    if is_plain(text) { text.into() } else { quoted(text) }
+}
+
 impl Crash {
+    /// The message without its numbers and ids, where the stack does not tell one fault from another: a runtime or
+    /// `abort` raised it, or a script did, whose one function can fail in many ways.
+    fn telling_words(&self) -> Vec<String> {
+        let is_placed = self.own_frames.first().is_some_and(|frame| !frames::is_script_frame(frame));
+        let message = if is_placed || self.kind == Kind::Anr { "" } else { &self.cause };
+        let words = message.split(|character: char| !character.is_alphanumeric());
+        words.filter(|word| !word.is_empty() && !word.contains(char::is_numeric)).map(String::from).collect()
+    }
+
     fn package(&self) -> &str {
         self.package.as_deref().unwrap_or_else(|| self.process.split(':').next().unwrap_or_default())
     }
@@ -180,7 +197,7 @@ fn grouped(mut crashes: Vec<Crash>) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     let mut known = HashMap::new();
     for crash in crashes {
-        let place = (crash.top_frames.first().cloned(), crash.own_frames.first().cloned());
+        let place = (crash.top_frames.first().cloned(), crash.own_frames.first().cloned(), crash.telling_words());
         let index =
             *known.entry((crash.kind, crash.process.clone(), crash.fault.clone(), place)).or_insert(groups.len());
         match groups.get_mut(index) {

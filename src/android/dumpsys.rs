@@ -3,6 +3,7 @@
 pub mod battery;
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 pub use battery::{Battery, battery};
 use regex::Regex;
@@ -15,8 +16,17 @@ use crate::text::choose;
 pub const IMPERSONAL_SERVICES: [&str; 9] =
     ["battery", "cpuinfo", "deviceidle", "diskstats", "display", "meminfo", "power", "thermalservice", "uimode"];
 
+/// For a dump that can outlast dumpsys's own limit of 10 s.
+pub fn slow_command(service: &str) -> Command {
+    const SECONDS: u64 = 40;
+    Command::system("dumpsys").arg("-t").arg(SECONDS).arg(service).timeout(Duration::from_secs(SECONDS + 5))
+}
+
 pub async fn run(exec: &Exec, service: &str, args: &[&str]) -> Result<String> {
-    let output = exec.run(Command::system("dumpsys").arg(service).args(args)).await?;
+    // With no package named, meminfo measures every process.
+    let is_slow = service == "meminfo" && args.is_empty();
+    let command = if is_slow { slow_command(service) } else { Command::system("dumpsys").arg(service) };
+    let output = exec.run(command.args(args)).await?;
     let text = output.text().replace('\r', "");
     if output.stderr.contains("Can't find service") {
         bail!("This phone has no {service} service that the daemon may read.");

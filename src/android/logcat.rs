@@ -1,11 +1,13 @@
 //! `logcat`. The log is filtered here as it streams by: logcat's own `-t N` counts before it filters.
 
+mod cursor;
 mod line;
 mod owner;
 mod stream;
 
 use std::collections::VecDeque;
 
+pub use cursor::{Cursor, Since};
 use jiff::{Timestamp, Zoned};
 pub use line::{Level, Line};
 pub use owner::Owner;
@@ -24,7 +26,7 @@ pub struct Query {
     pub level: Level,
     /// Matched against `tag: message`.
     pub pattern: Option<Regex>,
-    pub since: Option<Timestamp>,
+    pub since: Option<Since>,
     pub limit: usize,
 }
 
@@ -42,7 +44,7 @@ pub struct Tail {
     pub entries: Vec<Entry>,
     pub matched: usize,
     /// Where the log ended.
-    pub end: Timestamp,
+    pub end: Cursor,
 }
 
 pub async fn tail(exec: &Exec, query: Query) -> Result<Tail> {
@@ -50,14 +52,25 @@ pub async fn tail(exec: &Exec, query: Query) -> Result<Tail> {
     let now = Zoned::now();
     let mut newest = VecDeque::<Vec<u8>>::new();
     let (mut matched, mut text, mut last_stamp) = (0, Vec::new(), Vec::new());
+    let mut is_past_cursor = false;
     // An app that is known by its pids needs the earlier lines too, which tell of its starts.
-    let start = since.filter(|_| owner.as_ref().is_none_or(Owner::has_own_uid));
+    let start = since.and_then(Since::start).filter(|_| owner.as_ref().is_none_or(Owner::has_own_uid));
     read(exec, "main,system,crash", start, |line| {
         line.stamp.clone_into(&mut last_stamp);
-        if !owner.as_mut().is_none_or(|owner| owner.wrote(line)) || line.level < level {
-            return;
+        let is_wanted = owner.as_mut().is_none_or(|owner| owner.wrote(line)) && line.level >= level;
+        if let Some(since) = since {
+            let Some(time) = line.time(&now) else { return };
+            // What comes before the cursor's line is old and what follows is new, whatever its time. Once that line
+            // has left the log, only the time can tell.
+            if matches!(since, Since::Cursor(_)) && time == since.time() && !is_past_cursor {
+                (is_past_cursor, matched) = (true, 0);
+                newest.clear();
+            }
+            if time == since.time() || (time < since.time() && !is_past_cursor) {
+                return;
+            }
         }
-        if since.is_some_and(|since| line::time(line.stamp, &now).is_none_or(|time| time <= since)) {
+        if !is_wanted {
             return;
         }
         if let Some(pattern) = &pattern {
@@ -75,8 +88,8 @@ pub async fn tail(exec: &Exec, query: Query) -> Result<Tail> {
     })
     .await?;
     let entries: Vec<Entry> = newest.iter().filter_map(|kept| entry(&Line::parse(kept)?, &now)).collect();
-    let end = entries.iter().map(|entry| entry.time).chain(line::time(&last_stamp, &now)).chain(since).max();
-    Ok(Tail { entries, matched, end: end.unwrap_or(now.timestamp()) })
+    let end = line::time(&last_stamp, &now).or(since.map(Since::time));
+    Ok(Tail { entries, matched, end: Cursor::at(end.unwrap_or(now.timestamp())) })
 }
 
 fn entry(line: &Line, now: &Zoned) -> Option<Entry> {
@@ -107,6 +120,6 @@ pub(super) async fn read(
 }
 
 /// A moment as logcat writes and reads it.
-pub fn seconds(time: Timestamp) -> String {
+fn seconds(time: Timestamp) -> String {
     format!("{}.{:06}", time.as_second(), time.subsec_microsecond())
 }

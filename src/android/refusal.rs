@@ -5,7 +5,7 @@ use crate::exec::Output;
 use crate::text::{quoted, shorten};
 
 /// What a refusal of Android's says, and the next step where one is known.
-const ADVICE: [(&str, &str); 11] = [
+const ADVICE: [(&str, &str); 12] = [
     ("UPDATE_INCOMPATIBLE", "It is signed with another key: uninstall_app first, which deletes the app's data."),
     ("VERSION_DOWNGRADE", "Pass allow_downgrade (debuggable apps only), or uninstall_app first."),
     ("INSUFFICIENT_STORAGE", "Free some storage."),
@@ -13,6 +13,7 @@ const ADVICE: [(&str, &str); 11] = [
     ("MISSING_SPLIT", "It is one part of a bundle: build a universal APK."),
     ("NO_CERTIFICATES", "Sign the APK."),
     ("OLDER_SDK", "Its minSdk is above this phone's Android version."),
+    ("DEPRECATED_SDK_VERSION", "Its targetSdk is too old for this Android: raise it, or mark the build testOnly."),
     ("USER_RESTRICTED", "Confirm on the phone; on Xiaomi, switch on \"Install via USB\" in the developer options."),
     ("GRANT_RUNTIME_PERMISSIONS", SECURITY_SWITCH),
     ("WRITE_SECURE_SETTINGS", SECURITY_SWITCH),

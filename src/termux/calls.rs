@@ -3,10 +3,11 @@
 use serde::Deserialize;
 
 use super::LocalTime;
-use super::number::{Number, with_ascii_digits};
+use super::number::Number;
 use super::request::Request;
 use crate::error::Result;
 use crate::exec::Exec;
+use crate::text::with_ascii_digits;
 
 #[derive(Debug, Deserialize)]
 pub struct LoggedCall {

@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 
-use super::number::with_ascii_digits;
+use crate::text::with_ascii_digits;
 
 #[derive(Debug, Default, Deserialize)]
 pub struct LocalTime(String);

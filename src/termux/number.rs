@@ -1,18 +1,15 @@
 //! Phone numbers as people write them.
 
-use std::borrow::Cow;
 use std::fmt::{self, Display};
 
 use crate::error::{Result, bail};
-use crate::text::{fold, quoted, shorten};
+use crate::text::{fold, quoted, shorten, with_ascii_digits};
 
 const SEPARATORS: [char; 7] = [' ', '-', '\u{2212}', '.', '(', ')', '/'];
 /// From a short code to fifteen digits behind a prefix for calling abroad.
 const DIGITS: std::ops::RangeInclusive<usize> = 3..=18;
 /// A subscriber's number has at least this many digits.
 const FULL_LENGTH: usize = 7;
-/// The zeros of the Arabic, Persian, Devanagari, Bengali, Thai and Burmese digits.
-const ZEROS: [u32; 6] = [0x660, 0x6f0, 0x966, 0x9e6, 0xe50, 0x1040];
 
 /// Digits, after a plus if it had one. Nothing in it can be a service code, a pause or a second recipient.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,14 +84,6 @@ pub fn backwards(written: &str) -> u64 {
     let written = with_ascii_digits(written);
     let digits = written.bytes().rev().filter(u8::is_ascii_digit);
     digits.zip(places).map(|(digit, place)| u64::from(digit - b'0') * place).sum()
-}
-
-pub(super) fn with_ascii_digits(text: &str) -> Cow<'_, str> {
-    let ascii = |character: char| {
-        let value = ZEROS.iter().find_map(|zero| char::from_digit(u32::from(character).checked_sub(*zero)?, 10));
-        value.unwrap_or(character)
-    };
-    if text.is_ascii() { text.into() } else { text.chars().map(ascii).collect() }
 }
 
 fn plain(written: &str) -> String {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{Call, Reply, Tool, Toolset};
 use crate::android::{dumpsys, getprop};
 use crate::error::Result;
-use crate::text::{fold, quoted};
+use crate::text::{fold, is_hidden, quoted};
 
 pub const TOOLSET: Toolset = Toolset { name: "device", on_by_default: true, tools };
 
@@ -35,7 +35,7 @@ async fn get_properties(call: Call, args: PropertiesArgs) -> Result<Reply> {
     let prefix = fold(args.prefix.trim().trim_end_matches('*'));
     let properties = getprop::properties(call.exec()).await?.0;
     let line = |(name, value): (String, String)| {
-        format!("{name}={}", if value.contains(char::is_control) { quoted(&value) } else { value })
+        format!("{name}={}", if value.contains(is_hidden) { quoted(&value) } else { value })
     };
     let lines: Vec<_> = properties.into_iter().filter(|(name, _)| fold(name).starts_with(&prefix)).map(line).collect();
     Ok(Reply::text(if lines.is_empty() {

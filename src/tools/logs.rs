@@ -12,7 +12,7 @@ use super::apps::catalogue;
 use super::tool::given;
 use super::{Call, Reply, Tool, Toolset};
 use crate::android::crashes::{self, Filter};
-use crate::android::logcat::{self, Level, Owner, Query};
+use crate::android::logcat::{self, Level, Owner, Query, Since};
 use crate::android::pm::{self, Match, Package};
 use crate::error::{Because, Error, Result, bail};
 
@@ -105,7 +105,7 @@ impl Subject {
 }
 
 async fn get_logcat_output(call: Call, arguments: LogArguments) -> Result<Reply> {
-    let since = given(arguments.since).map(|since| moment::parse(since.trim())).transpose()?;
+    let since = given(arguments.since).map(|since| moment::parse(&since)).transpose()?;
     let pattern = arguments.pattern.as_deref().filter(|pattern| !pattern.is_empty()).map(regex).transpose()?;
     let subject = Subject::find(&call, arguments.app_package).await?;
     let owner = match &subject {
@@ -147,7 +147,7 @@ fn regex(pattern: &str) -> Result<Regex> {
 }
 
 async fn get_crashes(call: Call, arguments: CrashArguments) -> Result<Reply> {
-    let since = given(arguments.since).map(|since| moment::parse(since.trim())).transpose()?;
+    let since = given(arguments.since).map(|since| moment::parse(&since)).transpose()?.map(Since::time);
     let subject = Subject::find(&call, arguments.app_package).await?;
     let package = subject.as_ref().map(|subject| &*subject.name);
     let uid = subject.as_ref().and_then(|subject| subject.installed.as_ref().ok()?.own_uid());

@@ -1,6 +1,7 @@
 //! `list_apps`, `get_app_info` and `stop_app`, and finding an app by its name.
 
 mod launch;
+mod vendors;
 
 use serde_json::json;
 use simulated_phone::ui::{CRASHY, NOTES, TERMUX};

@@ -1,5 +1,7 @@
 //! `get_crashes`.
 
+mod messages;
+
 use serde_json::json;
 use simulated_phone::ui::{CRASHY, NOTES, SETTINGS};
 use simulated_phone::{Answer, Crash, LogEntry};

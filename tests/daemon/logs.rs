@@ -169,3 +169,27 @@ fn a_mistyped_package_is_an_error_with_or_without_since() {
     assert_has(&error("5m"), "com.example.nosuch");
     assert_eq!(error("5m"), error(""));
 }
+
+#[test]
+fn a_cursor_gives_each_line_once_after_the_clock_was_set_back() {
+    const HOUR_US: i64 = 3_600_000_000;
+    let daemon = Rig::shell().serve(&[]);
+    let entry = |text| LogEntry::new('I', "T", text).by(daemon.phone.uid_of(NOTES), 9);
+    let ahead = entry("before");
+    daemon.phone.append_log([LogEntry { at_us: ahead.at_us + HOUR_US, ..ahead }]);
+    let mut reply = log(&daemon, json!({ "app_package": NOTES }));
+    for text in ["after", "later"] {
+        daemon.phone.append_log([entry(text)]);
+        reply = log(&daemon, json!({ "app_package": NOTES, "since": cursor(&reply) }));
+        assert_eq!(messages(&reply), [format!("T: {text}")]);
+    }
+    assert_has(&daemon.ok("get_crashes", json!({ "since": cursor(&reply) })), "No crash");
+}
+
+#[test]
+fn an_app_whose_uid_is_printed_as_a_name_has_its_lines_and_none_reorders_the_reply() {
+    let daemon = Rig::shell().serve(&[]);
+    daemon.phone.add_app("a.b", simulated_phone::Package::new("a.b", 10_007), &[("", "A")]);
+    daemon.phone.append_log([LogEntry::new('I', "T", "a\u{202e}b").by(10_007, 9)]);
+    assert_eq!(messages(&log(&daemon, json!({ "app_package": "a.b" }))), [r"T: a\u{202e}b"]);
+}

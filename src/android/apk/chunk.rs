@@ -116,7 +116,8 @@ impl Pool {
         let units = length()?;
         if self.is_utf8 {
             let bytes = length()?;
-            return Ok(String::from_utf8_lossy(&source.read(at, bytes)?).into_owned());
+            // aapt2 writes Java's modified UTF-8 (androidfw/Util.cpp), and aapt plain UTF-8. This reads both.
+            return Ok(simd_cesu8::mutf8::decode_lossy(&source.read(at, bytes)?).into_owned());
         }
         let units: Vec<u16> = source.read(at, units * 2)?.chunks(2).map(|unit| field(unit, 0, 2) as u16).collect();
         Ok(String::from_utf16_lossy(&units))

@@ -1,7 +1,19 @@
 //! Stack frames: their short form, and which are the app's own.
+//!
+//! A report does not escape an exception's message, so a message can hold lines that look like frames.
 
-/// Packages that come with Android or with nearly every app.
-const PLATFORM: [&str; 12] = [
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Packages that come with Android, with nearly every app, or with a runtime that the app's code runs in.
+const PLATFORM: &[&str] = &[
+    "com.facebook.jni.",
+    "com.facebook.react.",
+    "com.tns.",
+    "com.unity3d.player.",
+    "io.flutter.",
+    "mono.",
     "android.",
     "androidx.",
     "com.android.",
@@ -16,6 +28,32 @@ const PLATFORM: [&str; 12] = [
     "sun.",
 ];
 
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+/// Whether what follows `at ` has the form `class.method(place)`.
+pub fn is_java_frame(text: &str) -> bool {
+    text.ends_with(')') && text.split_once('(').is_some_and(|(method, _)| !method.contains(' '))
+}
+
+/// A line of the stack that React Native puts in its exception's message: `checkOut@1:48211`.
+pub fn is_script_frame(text: &str) -> bool {
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)^[\w$.<>]*@(?:[\w./-]+:)?\d+:\d+$"));
+    FRAME.is_match(text)
+}
+
+/// Whether a name or a frame in its short form has no room for a sentence, so that it may stand without quotes.
+pub fn is_plain(text: &str) -> bool {
+    static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?-u)^(?:[\w$.<>@:/-]+(?:\((?:[\w$.@:-]*|Native [Mm]ethod|Unknown Source(?::\d+)?)\))?",
+            r"|#\d+ pc [0-9a-f]+ [\w.!@+<>:\[\]-]+(?: \(offset 0x[0-9a-f]+\))?(?: \([\w$.:~+<>()*&]+\))?)$"
+        ))
+    });
+    PLAIN.is_match(text)
+}
+
 /// Drops a native frame's build id and folders: `#02 pc 000387f0 libx.so (draw+848)`.
 pub fn short(frame: &str) -> String {
     let frame = frame.split(" (BuildId: ").next().unwrap_or(frame);
@@ -25,7 +63,7 @@ pub fn short(frame: &str) -> String {
         _ if word.starts_with('/') => word.rsplit('/').next().unwrap_or(word),
         _ => word,
     });
-    words.collect::<Vec<_>>().join(" ").replace(char::is_control, "")
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// The frames that bear the app's name. An app's code may be named otherwise, or obfuscated: then all but the platform's.

@@ -23,6 +23,7 @@ const OPEN_REPORTS: usize = 16;
 pub async fn read(exec: &Exec, collected: &mut Collected<'_>) -> Result<()> {
     let now = Zoned::now();
     let mut open = VecDeque::<((Kind, u32, u32), Report)>::new();
+    let mut last_line = None;
     let since = collected.filter.since;
     let take = |line: &Line| {
         if line.level < Level::Error {
@@ -33,6 +34,8 @@ pub async fn read(exec: &Exec, collected: &mut Collected<'_>) -> Result<()> {
         let (writer, message) = ((kind, line.pid, line.tid), String::from_utf8_lossy(message));
         if openings.iter().any(|opening| message.starts_with(opening))
             && let Some(time) = line.time(&now)
+            // A message may quote another report. All its lines bear one time.
+            && last_line.as_ref().is_none_or(|last| *last != (writer, time))
         {
             let report = match message.strip_prefix("Fatal ") {
                 Some(signal) => Report::of_last_words(time, line.uid, line.pid, signal),
@@ -41,6 +44,7 @@ pub async fn read(exec: &Exec, collected: &mut Collected<'_>) -> Result<()> {
             };
             open.push_front((writer, report));
         }
+        last_line = line.time(&now).map(|time| (writer, time));
         if let Some((_, report)) = open.iter_mut().find(|(its, _)| *its == writer) {
             report.take(&message);
         }

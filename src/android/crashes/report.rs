@@ -100,7 +100,7 @@ impl Report {
     }
 
     fn java_stack(&mut self, line: &str) {
-        if let Some(title) = line.strip_prefix("Caused by: ") {
+        if let Some(title) = line.strip_prefix("Caused by: ").filter(|title| is_exception(title)) {
             // That is the other side of a Binder call, and no cause.
             let is_remote = title.starts_with("android.os.RemoteException: Remote stack trace");
             self.part = Part::Done;
@@ -108,7 +108,7 @@ impl Report {
         }
         let Some((stack, outer)) = self.chain.split_last_mut() else { return };
         let shared = line.strip_prefix("\t... ").and_then(|rest| rest.strip_suffix(" more")?.parse::<u16>().ok());
-        if let Some(frame) = line.strip_prefix("\tat ") {
+        if let Some(frame) = line.strip_prefix("\tat ").filter(|frame| frames::is_java_frame(frame)) {
             stack.push(frame);
         } else if let Some((shared, outer)) = shared.map(usize::from).zip(outer.last()) {
             let depth = stack.depth + shared;
@@ -169,7 +169,10 @@ impl Report {
     pub fn finish(self) -> Crash {
         let Self { mut crash, chain, .. } = self;
         let all: Vec<&str> = chain.iter().rev().flat_map(|stack| &stack.frames).map(String::as_str).collect();
-        for frame in frames::own(&all, crash.package()).into_iter().map(shown) {
+        // A script's runtime throws every error from one place, and has the script's own stack in the message.
+        let message = chain.last().into_iter().flat_map(|root| root.title.lines().skip(1));
+        let scripted = message.filter(|line| frames::is_script_frame(line));
+        for frame in scripted.chain(frames::own(&all, crash.package())).map(shown) {
             if crash.own_frames.len() < OWN_FRAMES && !crash.own_frames.contains(&frame) {
                 crash.own_frames.push(frame);
             }

@@ -3,6 +3,9 @@
 use jiff::civil::{Date, Time};
 use jiff::{Timestamp, Zoned};
 
+use crate::android::pm::FIRST_APP_UID;
+use crate::exec::UIDS_PER_USER;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     Verbose,
@@ -31,7 +34,7 @@ impl Level {
 pub struct Line<'a> {
     pub whole: &'a [u8],
     pub stamp: &'a [u8],
-    /// `None` where the column is missing, or holds a name such as `root`.
+    /// `None` where the column is missing, or holds a system user's name such as `root`.
     pub uid: Option<u32>,
     pub pid: u32,
     pub tid: u32,
@@ -64,7 +67,7 @@ impl<'a> Line<'a> {
         let (second, rest) = word(rest);
         let (uid, pid, tid, rest) = if rest.first()?.is_ascii_digit() {
             let (third, rest) = word(rest);
-            (number(first), second, third, rest)
+            (uid(first), second, third, rest)
         } else {
             (None, first, second, rest)
         };
@@ -114,6 +117,10 @@ pub(super) fn time(stamp: &[u8], now: &Zoned) -> Option<Timestamp> {
         let clock: Time = str::from_utf8(clock).ok()?.parse().ok()?;
         return now.time_zone().to_timestamp(date.to_datetime(clock)).ok();
     }
+    epoch_time(stamp)
+}
+
+pub(super) fn epoch_time(stamp: &[u8]) -> Option<Timestamp> {
     let (seconds, fraction) = stamp.split_at(memchr::memchr(b'.', stamp)?);
     let scale = 10u32.pow(10usize.checked_sub(fraction.len())? as u32);
     Timestamp::new(number(seconds)?.into(), (number(&fraction[1..])? * scale) as i32).ok()
@@ -123,6 +130,14 @@ pub(super) fn time(stamp: &[u8], now: &Zoned) -> Option<Timestamp> {
 fn word(text: &[u8]) -> (&[u8], &[u8]) {
     let (word, rest) = text.split_at(text.iter().position(|byte| *byte == b' ').unwrap_or(text.len()));
     (word, rest.trim_ascii_start())
+}
+
+/// A number, or an app's name such as `u0_a7`: liblog's logprint.cpp prints a name that fits in five columns.
+pub(super) fn uid(written: &[u8]) -> Option<u32> {
+    let Some(name) = written.strip_prefix(b"u") else { return number(written) };
+    let (user, app) = name.split_at(memchr::memchr(b'a', name)?);
+    let (user, app) = (number(user.strip_suffix(b"_").unwrap_or(user))?, number(&app[1..])?);
+    user.checked_mul(UIDS_PER_USER)?.checked_add(FIRST_APP_UID)?.checked_add(app)
 }
 
 fn number(digits: &[u8]) -> Option<u32> {
@@ -146,7 +161,9 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..3000 {
             let (stamp, time) = random.choice(stamps).unwrap();
-            let (column, uid) = random.choice([("", None), (" root ", None), ("1010085 ", Some(1_010_085))]).unwrap();
+            let (column, uid) = random
+                .choice([("", None), (" root ", None), ("u0_a7 ", Some(10_007)), ("1010085 ", Some(1_010_085))])
+                .unwrap();
             let (pid, tid, level) = (random.u32(..999_999), random.u32(..99), random.choice(Level::ALL).unwrap());
             let tag = random.choice(["", "c", "[ACT]:H", "two words", "/bin/x@1.0", "7"]).unwrap();
             let message = random.choice(["", "a: b", "\tat x.y(Z.java:1)", " 12 34 E x", "微信"]).unwrap();

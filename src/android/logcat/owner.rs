@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::Line;
+use super::line::{Line, uid};
 use crate::android::am;
 use crate::android::pm::{self, Package};
 use crate::error::Result;
-use crate::exec::{Exec, UIDS_PER_USER};
+use crate::exec::Exec;
 
 pub struct Owner {
     package: String,
@@ -65,16 +65,8 @@ fn started(text: &str) -> Option<(u32, &str, Option<u32>)> {
     if let Some((pid, (process, user))) =
         subject.split_once(':').and_then(|(pid, rest)| Some((pid, rest.split_once('/')?)))
     {
-        return Some((pid.parse().ok()?, process, uid(user)));
+        return Some((pid.parse().ok()?, process, uid(user.as_bytes())));
     }
     let value = |key| rest.split(' ').find_map(|word| word.strip_prefix(key)?.parse().ok());
     Some((value("pid=")?, subject, value("uid=")))
-}
-
-fn uid(written: &str) -> Option<u32> {
-    let Some((user, app)) = written.strip_prefix('u').and_then(|rest| rest.split_once('a')) else {
-        return written.parse().ok();
-    };
-    let (user, app) = (u32::from(user.parse::<u8>().ok()?), u32::from(app.parse::<u16>().ok()?));
-    Some(user * UIDS_PER_USER + pm::FIRST_APP_UID + app)
 }

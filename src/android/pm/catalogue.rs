@@ -15,12 +15,17 @@ use crate::state::Home;
 use crate::text::{fold, name_key, quoted, shorten};
 
 const CACHE: &str = "labels.json";
+/// Raise it when labels are read differently, so that the cached ones are read again.
+const READER_VERSION: u8 = 1;
 const SUGGESTIONS: usize = 8;
+/// Debug libraries that add a launcher entry to the app (Maestro#172).
+const DEBUG_LIBRARIES: [&str; 2] = ["leakcanary.", "com.squareup.leakcanary."];
 
 #[derive(Clone)]
 pub struct App {
     pub package: Package,
-    /// Its entries in the launcher, each as `package/class`. After a search by name, the one so named is first.
+    /// Its entries in the launcher, each as `package/class`, its own before a library's. After a search by name, the
+    /// one so named is first.
     pub launchers: Vec<String>,
     labels: Labels,
     /// In the phone's language.
@@ -45,7 +50,7 @@ pub struct Catalogue<'a> {
 #[derive(Serialize, Deserialize)]
 struct Cached {
     /// A system update can replace an APK and keep its path and version, so the size is part of this.
-    version: (Option<u64>, u64),
+    version: (u8, Option<u64>, u64),
     labels: Labels,
 }
 
@@ -69,7 +74,8 @@ impl<'a> Catalogue<'a> {
         let (packages, launchers) = tokio::try_join!(packages(exec), activities(exec, &launcher))?;
         let app = |package: Package| {
             let prefix = format!("{}/", package.name);
-            let launchers = launchers.iter().filter(|component| component.starts_with(&prefix)).cloned().collect();
+            let mut launchers = Vec::from_iter(launchers.iter().filter(|entry| entry.starts_with(&prefix)).cloned());
+            launchers.sort_by_key(|entry| foreignness(&entry[prefix.len()..], &package.name));
             App { package, launchers, labels: Labels::default(), label: None }
         };
         Ok(Self { exec, home, apps: packages.into_iter().map(app).collect() })
@@ -147,6 +153,14 @@ impl<'a> Catalogue<'a> {
     }
 }
 
+/// 0 for a class under the app's own domain, 2 for a debug library's, and 1 for any other.
+fn foreignness(class: &str, package: &str) -> u8 {
+    if class.starts_with('.') || class.split('.').take(2).eq(package.split('.').take(2)) {
+        return 0;
+    }
+    1 + u8::from(DEBUG_LIBRARIES.iter().any(|library| class.starts_with(library)))
+}
+
 fn key_of(name: &str) -> String {
     name_key(&fold(name))
 }
@@ -164,7 +178,7 @@ fn labels(home: &Home, packages: &[(Package, bool)]) -> Vec<Option<Labels>> {
         let path = package.apk.as_ref()?;
         let mut cached = old.remove(path);
         if wanted {
-            let version = (package.version_code, path.metadata().ok()?.len());
+            let version = (READER_VERSION, package.version_code, path.metadata().ok()?.len());
             if cached.as_ref().is_none_or(|cached| cached.version != version) {
                 let labels = apk::labels(path).inspect_err(|error| tracing::debug!("{}: {error}", package.name));
                 (cached, has_grown) = (Some(Cached { version, labels: labels.ok()? }), true);

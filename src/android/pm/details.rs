@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::android::dumpsys;
 use crate::error::{Error, Result};
 use crate::exec::{Exec, android_user};
+use crate::text::with_ascii_digits;
 
 #[derive(Debug, Default)]
 pub struct Details {
@@ -61,7 +62,9 @@ impl Details {
         let whole = line.split_once('=').filter(|(key, _)| WHOLE_LINE.contains(key));
         let words = line.split(' ').filter_map(|word| word.split_once('=')).filter(|_| whole.is_none());
         for (key, value) in whole.into_iter().chain(words) {
-            self.fields.entry(key.into()).or_insert_with(|| value.into());
+            self.fields
+                .entry(key.into())
+                .or_insert_with(|| if key.ends_with("Time") { with_ascii_digits(value).into() } else { value.into() });
         }
     }
 }
@@ -87,7 +90,8 @@ pub fn parse(dump: &str, package: &str, user: u32) -> Option<Details> {
 fn block<'a>(dump: &'a str, heading: &str) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
     let mut lines = dump.lines().filter(|line| !line.trim().is_empty());
     let depth = indent(lines.find(|line| line.trim_start().starts_with(heading))?);
-    Some(lines.take_while(move |line| indent(line) > depth))
+    // A shared library's overlays are headed at the margin, inside the block (Settings.java, `dumpPackageLPr`).
+    Some(lines.filter(|line| !line.ends_with(" overlay paths:")).take_while(move |line| indent(line) > depth))
 }
 
 fn indent(line: &str) -> usize {

@@ -3,6 +3,7 @@
 use crate::android::dumpsys;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
+use crate::text::with_ascii_digits;
 
 /// Proportional set sizes, in KiB.
 #[derive(Debug)]
@@ -46,7 +47,7 @@ async fn of_process<T>(exec: &Exec, service: &str, package: &str, parse: fn(&str
     if dump.contains("No process found") {
         return Ok(None);
     }
-    parse(&dump).map(Some).ok_or_else(|| Error::new(format!("dumpsys {service} gave no figures.")))
+    parse(&with_ascii_digits(&dump)).map(Some).ok_or_else(|| Error::new(format!("dumpsys {service} gave no figures.")))
 }
 
 /// The number that follows `label` on the first line that starts with it.

@@ -68,10 +68,13 @@ pub async fn launch_app(call: Call, Arguments { app, url, restart }: Arguments) 
 }
 
 fn entry(app: App) -> Result<Target> {
-    let title = app.title();
+    let (mut title, entries) = (app.title(), app.launchers.len());
     let Some(component) = app.launchers.into_iter().next() else {
         bail!("{title} has no launcher icon, or is disabled. Open one of its links with url instead.");
     };
+    if let Some((_, class)) = component.split_once('/').filter(|_| entries > 1) {
+        title += &format!(" at {} (1 of its {entries} launcher entries)", quoted(class));
+    }
     Ok(Target { intent: Intent::Launcher(Some(component)), package: Some(app.package.name), title })
 }
 

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::android::crashes::{Crash, Findings, Group, Kind, REPORT_LIMIT};
+use crate::android::crashes::{Crash, Findings, Group, Kind, REPORT_LIMIT, is_plain, shown};
 use crate::text::quoted;
 
 /// Unless `in_full`, it shows nothing that an app's data can be part of: no message, thread name or window title.
@@ -27,8 +27,9 @@ pub fn show(
         if in_full {
             details(&group.newest, &mut lines);
         } else {
-            lines.push(format!(" Cause: {}", quoted(&group.newest.fault)));
-            lines.extend(group.newest.own_frames.first().map(|frame| format!(" In the app: {frame}")));
+            lines.push(format!(" Cause: {}", quoted(withheld_cause(&group.newest))));
+            let frame = group.newest.own_frames.first().filter(|frame| is_plain(frame));
+            lines.extend(frame.map(|frame| format!(" In the app: {frame}")));
         }
     }
     if groups.len() > limit {
@@ -46,6 +47,11 @@ pub fn show(
     lines.join("\n")
 }
 
+/// What passes for an exception's class may be a line of its message.
+fn withheld_cause(crash: &Crash) -> &str {
+    if crash.kind != Kind::Java || is_plain(&crash.fault) { &crash.fault } else { "an exception" }
+}
+
 fn local(time: Timestamp) -> String {
     TimeZone::system().to_datetime(time).strftime("%F %T").to_string()
 }
@@ -56,14 +62,14 @@ fn heading(Group { newest, first, count }: &Group) -> String {
         Kind::Native => "Native crash",
         Kind::Anr => "ANR",
     };
-    let process = if newest.process.is_empty() { "an unnamed process" } else { &newest.process };
+    let process = if newest.process.is_empty() { "an unnamed process".into() } else { shown(&newest.process) };
     let pid = newest.pid.map(|pid| format!(" (pid {pid})")).unwrap_or_default();
     let repeats = if *count > 1 { format!(", {count} times since {}", local(*first)) } else { String::new() };
     format!("{kind} in {process}{pid} at {}{repeats}", local(newest.time))
 }
 
 fn details(crash: &Crash, lines: &mut Vec<String>) {
-    let indented = |frame: &String| format!("  {frame}");
+    let indented = |frame: &String| format!("  {}", shown(frame));
     lines
         .push(format!(" Cause: {}", if crash.cause.is_empty() { "not recorded".into() } else { quoted(&crash.cause) }));
     if !crash.own_frames.is_empty() {

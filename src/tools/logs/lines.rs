@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use jiff::tz::TimeZone;
 
-use crate::android::logcat::{self, Entry, Level, Tail};
+use crate::android::logcat::{Entry, Level, Tail};
+use crate::text::one_line;
 use crate::tools::TEXT_LIMIT;
 
 /// For the first line, and for the date and columns of the oldest entry shown.
@@ -26,8 +27,7 @@ pub fn show(subject: &str, level: Level, tail: &Tail) -> String {
         all if all == shown => format!("{all} lines"),
         all => format!("the newest {shown} of {all} lines"),
     };
-    let mut text =
-        format!("{subject}: {count} at level {} or above. Cursor: {}", level.letter(), logcat::seconds(tail.end));
+    let mut text = format!("{subject}: {count} at level {} or above. Cursor: {}", level.letter(), tail.end);
     let first = tail.entries.len() - shown;
     text.extend((first..tail.entries.len()).map(|index| line(index, first)));
     text
@@ -45,13 +45,7 @@ fn line(entry: &Entry, before: Option<&Entry>, zone: &TimeZone) -> String {
             let _ = writeln!(line, "{}", time.strftime("%m-%d"));
         }
         let thread = if pid == tid { String::new() } else { format!("/{tid}") };
-        let _ = write!(line, "{} {pid}{thread} {} {}: ", time.strftime("%T%.3f"), level.letter(), plain(tag));
+        let _ = write!(line, "{} {pid}{thread} {} {}: ", time.strftime("%T%.3f"), level.letter(), one_line(tag));
     }
-    line + &plain(message)
-}
-
-/// An app's text stays on its line.
-fn plain(text: &str) -> String {
-    let breaks = |character: char| character.is_control() || matches!(character, '\u{2028}' | '\u{2029}');
-    text.trim_end().replace(breaks, " ")
+    line + &one_line(message.trim_end())
 }

@@ -3,11 +3,14 @@
 use jiff::civil::{Date, DateTime, Time};
 use jiff::{Span, Timestamp, Zoned};
 
+use crate::android::logcat::{Cursor, Since};
 use crate::error::{Error, Result};
-use crate::text::{quoted, shorten};
+use crate::text::{quoted, shorten, with_ascii_digits};
 
-pub fn parse(written: &str) -> Result<Timestamp> {
-    read(written.trim_matches(['"', '\'']), &Zoned::now()).ok_or_else(|| {
+pub fn parse(written: &str) -> Result<Since> {
+    let text = with_ascii_digits(written.trim().trim_matches(['"', '\'']));
+    let since = Cursor::parse(&text).map(Since::Cursor).or_else(|| read(&text, &Zoned::now()).map(Since::Time));
+    since.ok_or_else(|| {
         let written = quoted(shorten(written, 80));
         Error::new(format!(
             "since cannot be {written}. Give a cursor, an age (90s, 5m, 2h) or a time (14:30, 2026-03-01 14:30)."

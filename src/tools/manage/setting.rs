@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::android::settings::{self, Setting};
 use crate::error::{Result, bail};
-use crate::text::{name_key, quoted, shorten, switch};
+use crate::text::{name_key, quoted, shorten, switch, with_ascii_digits};
 use crate::tools::{Call, Plan, Reply};
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -29,7 +29,7 @@ pub struct Arguments {
 
 pub async fn set_setting(call: Call, Arguments { name, value }: Arguments) -> Result<Plan> {
     let (word, on) = (name_key(&value), switch(&value));
-    let number = value.trim().replace(',', ".").parse::<f32>().ok();
+    let number = with_ascii_digits(value.trim()).replace([',', '٫'], ".").parse::<f32>().ok();
     let (label, setting, values) = match name {
         Name::Rotation => {
             let turns = match &*word {

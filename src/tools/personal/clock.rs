@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use crate::android::getprop;
 use crate::error::{Because, Error, Result};
 use crate::exec::Exec;
-use crate::text::{fold, quoted, shorten};
+use crate::text::{fold, quoted, shorten, with_ascii_digits};
 
 #[derive(Clone)]
 pub struct Clock {
@@ -31,7 +31,7 @@ impl Clock {
 
     pub fn day(&self, written: &str) -> Result<Date> {
         let today = self.zone.to_datetime(Timestamp::now()).date();
-        let day = match fold(written).as_str() {
+        let day = match &*with_ascii_digits(&fold(written)) {
             "" | "today" => Some(today),
             "tomorrow" => today.tomorrow().ok(),
             "yesterday" => today.yesterday().ok(),

@@ -115,12 +115,23 @@ fn pool(strings: &[&str], utf16: bool) -> Vec<u8> {
         let units: Vec<u16> = string.encode_utf16().collect();
         data.extend(match utf16 {
             true => halves(&[&[units.len() as u16], &units[..], &[0]].concat()),
-            false => [length(units.len()), length(string.len()), string.as_bytes().into(), vec![0]].concat(),
+            false => {
+                let bytes: Vec<u8> = units.iter().flat_map(|unit| modified_utf8(*unit)).collect();
+                [length(units.len()), length(bytes.len()), bytes, vec![0]].concat()
+            }
         });
     }
     let count = strings.len() as u32;
     let header = words(&[count, 0, if utf16 { 0 } else { 1 << 8 }, 28 + count * 4, 0]);
     chunk(0x0001, &header, &[words(&offsets), padded(data)].concat())
+}
+
+/// As aapt2 writes it: each half of a surrogate pair takes three bytes.
+fn modified_utf8(unit: u16) -> Vec<u8> {
+    match char::from_u32(unit.into()) {
+        Some(character) => character.to_string().into(),
+        None => vec![0xed, 0x80 | (unit >> 6 & 0x3f) as u8, 0x80 | (unit & 0x3f) as u8],
+    }
 }
 
 enum Typed<'a> {

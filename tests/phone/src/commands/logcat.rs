@@ -34,10 +34,10 @@ pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
     }
     // From Android 13 READ_LOGS also takes a consent that a background app cannot get.
     let reads_all = !call.is_app() || (call.holds("READ_LOGS") && call.state.api < 33);
+    // logd keeps lines in the order of their arrival, whatever their times.
     let readable = || {
         let mut entries: Vec<LogEntry> = call.phone.journal("log");
         entries.retain(|entry| (reads_all || entry.uid == call.uid.number()) && query.selects(entry));
-        entries.sort_by_key(|entry| entry.at_us);
         entries
     };
     // logd takes the last N, and only then does logcat filter by tag and priority.
@@ -129,6 +129,7 @@ impl<'a> Query<'a> {
             _ if !self.has("uid") => String::new(),
             0 => " root:".into(),
             2000 => "shell:".into(),
+            uid @ 10_000..=10_009 => format!("u0_a{}:", uid - 10_000),
             uid => format!("{uid:5}:"),
         };
         let prefix = match self.style.iter().rfind(|word| FORMATS.contains(word)).copied().unwrap_or("threadtime") {

@@ -5,11 +5,22 @@ use crate::commands::Call;
 use crate::crash::Report;
 use crate::log::local_time;
 
+/// Java's formats use the digits of the phone's language.
+fn localised(call: &Call, text: &str) -> String {
+    let zero = match call.state.properties.get("persist.sys.locale").map(String::as_str) {
+        Some("ar-EG") => 0x660,
+        Some("fa-IR") => 0x6f0,
+        _ => return text.into(),
+    };
+    text.chars().map(|its| its.to_digit(10).and_then(|digit| char::from_u32(zero + digit)).unwrap_or(its)).collect()
+}
+
 pub(super) fn package(call: &Call, args: &[&str]) -> String {
     let name = args.last().unwrap_or(&"");
     let Some(package) = call.phone.packages().get().remove(*name) else {
         return format!("Dexopt state:\n  Unable to find package: {name}\n");
     };
+    let [installed, updated] = ["2024-02-01 09:00:00", "2024-03-01 10:00:02"].map(|time| localised(call, time));
     let lines = |line: &dyn Fn((&String, &bool)) -> String| String::from_iter(package.permissions.iter().map(line));
     format!(
         "Packages:
@@ -22,13 +33,15 @@ pub(super) fn package(call: &Call, args: &[&str]) -> String {
     splits=[base]
     flags=[ {} HAS_CODE ALLOW_CLEAR_USER_DATA ]
     timeStamp=2024-03-01 10:00:00
-    lastUpdateTime=2024-03-01 10:00:02
+    lastUpdateTime={updated}
     requested permissions:
       android.permission.INTERNET
 {}    install permissions:
       android.permission.INTERNET: granted=true
     User 0: ceDataInode=4211 installed=true hidden=false suspended=false stopped={} notLaunched=false enabled=0
-      firstInstallTime=2024-02-01 09:00:00
+      firstInstallTime={installed}
+org.apache.http.legacy overlay paths:
+          /product/overlay/Legacy.apk
       runtime permissions:
 {}",
         if call.state.api >= 34 { "appId" } else { "userId" },
@@ -53,13 +66,13 @@ pub(super) fn memory(call: &Call, args: &[&str]) -> String {
         30.. => "TOTAL PSS:    84210            TOTAL RSS:   171904       TOTAL SWAP PSS:        0",
         _ => "    TOTAL:    84210       TOTAL SWAP PSS:        0",
     };
+    const HEADING: &str = "Applications Memory Usage (in Kilobytes):\nUptime: 8640000 Realtime: 8640000\n";
+    if args.is_empty() {
+        return format!("{HEADING}\nTotal RAM: 7,801,532K (status normal)\n");
+    }
     of_process(call, args, |name, pid| {
-        format!(
-            "Applications Memory Usage (in Kilobytes):
-Uptime: 8640000 Realtime: 8640000
-
-** MEMINFO in pid {pid} [{name}] **
-                   Pss  Private  Private  SwapPss
+        let table = format!(
+            "                   Pss  Private  Private  SwapPss
                  Total    Dirty    Clean    Dirty
                 ------   ------   ------   ------
   Native Heap    24100    24000        0        0
@@ -83,7 +96,8 @@ Uptime: 8640000 Realtime: 8640000
                Views:       24         ViewRootImpl:        1
          AppContexts:        5           Activities:        1
 "
-        )
+        );
+        format!("{HEADING}\n** MEMINFO in pid {pid} [{name}] **\n{}", localised(call, &table))
     })
 }
 
@@ -115,7 +129,7 @@ pub(super) fn drop_box(call: &Call, args: &[&str]) -> String {
     let (options, terms): (Vec<&str>, Vec<&str>) = args.iter().partition(|arg| arg.starts_with('-'));
     let searching = if terms.is_empty() { String::new() } else { format!("Searching for: {}\n", terms.join(" ")) };
     let entries = reports.iter().filter_map(|Report { at_us, tag, text, .. }| {
-        let date = local_time(*at_us, "%F %T");
+        let date = localised(call, &local_time(*at_us, "%F %T"));
         let heading = format!("{date} {tag} (text, {} bytes)", text.len());
         terms.iter().all(|term| term == tag || date.contains(term)).then(|| match options[..] {
             ["--print" | "-p", ..] => format!("{}\n{heading}\n{text}\n", "=".repeat(40)),

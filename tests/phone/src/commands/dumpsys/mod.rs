@@ -41,7 +41,12 @@ const SERVICES: &[(&str, Access, Dump)] = &[
 pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
     let mut visible = SERVICES.iter().filter(|service| !call.is_app() || service.1 != Access::Hidden);
     let (name, args) = match args {
-        ["-t" | "-T", _, rest @ ..] => return run(call, rest),
+        ["-t" | "-T", _, name, rest @ ..] => (name, rest),
+        // Measuring every process takes longer than the default limit.
+        ["meminfo"] if !call.is_app() => {
+            println!("\n*** SERVICE 'meminfo' DUMP TIMEOUT (10000ms) EXPIRED ***\n");
+            return Ok(());
+        }
         [] | ["-l"] => {
             println!("Currently running services:");
             visible.for_each(|service| println!("  {}", service.0));
