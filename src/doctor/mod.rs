@@ -5,12 +5,12 @@ mod phantom;
 
 pub use check::Check;
 
-use crate::android::{dumpsys, getprop, logcat, pm};
+use crate::android::{dumpsys, getprop, logcat, pm, window};
 use crate::browser;
 use crate::driver::{Driver, Probe, Route};
 use crate::error::{Result, bail};
 use crate::exec::Exec;
-use crate::state::Options;
+use crate::state::{Options, Privilege};
 use crate::termux;
 
 const REPORT: &str = "If it fails again, please report it with this output.";
@@ -18,6 +18,12 @@ const NO_BRIDGE: &str = "The stock commands take over, more slowly. Please repor
 const XIAOMI: &str = "In Developer options, switch on \"USB debugging (Security settings)\" on a Xiaomi, Redmi or POCO, \
 or \"Disable permission monitoring\" on an OPPO, OnePlus or realme. Then reboot.";
 const OTHER_CLIENT: &str = "Wake and unlock the phone, show a still screen, and stop any other automation tool.";
+const UNLOCK: &str = "Wake and unlock the phone.";
+/// Android 17, which may refuse loopback between apps or profiles (ukanth/afwall#1468).
+const LOOPBACK_RULES_FROM: u32 = 37;
+const LOOPBACK: &str = "If a worker starts and does not answer, Android 17 or a firewall app may be refusing loopback \
+(127.0.0.1) between Termux and the shell user. Use Termux in the main profile and allow it in the firewall, or run the \
+daemon as the shell user with `android-mcpd connect --push`.";
 const BROWSER: &str = "docs/browser.md says what each way to a browser needs.";
 const PLAY_STORE: &str = "Install Termux, Termux:API and Termux:Boot from F-Droid or GitHub, all from the same one.";
 const TERMUX_API: &str = "Run `pkg install termux-api`, install the Termux:API app from where Termux came, open it once, \
@@ -26,11 +32,12 @@ and exempt it from battery optimisation.";
 /// Every check, in the order in which they ran. Those that need shell rights are left out when there are none.
 pub async fn examine(exec: &Exec, driver: &Driver, options: &Options) -> Vec<Check> {
     let mut checks = vec![Check::timed("android", android(exec), REPORT).await];
-    let rights = Check::timed("shell rights", exec.rights.acquire(), exec.rights.fix()).await;
+    let rights = Check::timed("shell rights", exec.rights.acquire(), &rights_fix(exec, options).await).await;
     let has_rights = rights.ok;
     checks.push(rights);
     if has_rights {
         checks.push(Check::timed("dumpsys", services(exec), REPORT).await);
+        checks.push(Check::timed("lock screen", unlocked(exec), UNLOCK).await.optional());
         checks.extend(screen(driver, options).await);
         checks.push(Check::timed("apps", apps(exec), REPORT).await);
         checks.push(Check::timed("logs", logs(exec), "In Developer options, set \"Logger buffer sizes\" to 1M.").await);
@@ -50,6 +57,26 @@ async fn android(exec: &Exec) -> Result<String> {
     Ok(format!("{maker} {model}, Android {release} (API {level}), {abi}; android-mcpd {}", env!("CARGO_PKG_VERSION")))
 }
 
+async fn rights_fix(exec: &Exec, options: &Options) -> String {
+    let level = getprop::properties(exec).await.ok().and_then(|properties| properties.api_level());
+    match level {
+        Some(LOOPBACK_RULES_FROM..) if options.privilege != Privilege::None => {
+            format!("{} {LOOPBACK}", exec.rights.fix())
+        }
+        _ => exec.rights.fix().into(),
+    }
+}
+
+async fn unlocked(exec: &Exec) -> Result<String> {
+    let status = window::status(exec).await?;
+    match (status.awake, status.locked) {
+        (Some(false), _) => bail!("the screen is off"),
+        (_, Some(true)) => bail!("the phone is locked, so no app can be read or touched"),
+        (_, Some(false)) => Ok("unlocked".into()),
+        (_, None) => Ok("dumpsys window does not say".into()),
+    }
+}
+
 async fn services(exec: &Exec) -> Result<String> {
     Ok(format!("{} lines from the battery service", dumpsys::run(exec, "battery", &[]).await?.lines().count()))
 }
@@ -67,6 +94,7 @@ async fn screen(driver: &Driver, options: &Options) -> Vec<Check> {
     if options.no_bridge {
         return checks;
     }
+    driver.retry_bridge();
     let start = async { driver.probe(Route::Bridge, Probe::Tree).await.map(|_| "started".to_owned()) };
     let start = Check::timed("bridge", start, NO_BRIDGE).await.optional();
     let has_started = start.ok;

@@ -114,6 +114,20 @@ impl Command {
         Self { output_limit, ..self }
     }
 
+    /// The program, and its subcommand or service where that cannot be a caller's text.
+    pub(super) fn label(&self) -> String {
+        let is_word = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(&byte));
+        match (self.name(), &self.args[..]) {
+            ("sh", [_, _, name, ..]) if name == "uiautomator" => name.clone(),
+            (name @ ("am" | "cmd" | "dumpsys" | "input" | "pm" | "wm" | "termux-api"), [first, ..])
+                if is_word(first) =>
+            {
+                format!("{name} {first}")
+            }
+            (name, _) => name.into(),
+        }
+    }
+
     /// The program alone: arguments may hold a caller's text, which no log may.
     pub fn name(&self) -> &str {
         match &self.program {

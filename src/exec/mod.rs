@@ -6,6 +6,7 @@ mod group;
 mod local;
 mod rights;
 mod slots;
+pub mod trace;
 pub mod worker;
 
 use std::sync::Arc;
@@ -49,6 +50,10 @@ impl Exec {
 
     /// Starts a command whose streams the caller drives. An error means that it was not started.
     pub async fn spawn(&self, command: &Command) -> Result<Child> {
+        trace::Trace::begin(command).follow(self.start(command).await)
+    }
+
+    async fn start(&self, command: &Command) -> Result<Child> {
         let slot = if command.user == User::Shell { &self.shell_slots } else { &self.app_slots }.take().await?;
         if command.user == User::App || self.rights.are_own().await {
             return Ok(local::spawn(command, &self.paths, slot)?.into());

@@ -1,5 +1,7 @@
 //! `doctor`.
 
+mod debug_log;
+
 use serde_json::{Value, json};
 use simulated_phone::{Answer, Consent, End, Fault, Launcher};
 
@@ -127,4 +129,35 @@ fn the_switch_in_developer_options_is_seen_without_rights() {
     let switch = "[persist.sys.fflag.override.settings_enable_monitor_phantom_procs]: [false]";
     rig.phone.answer("getprop", Answer::stdout(format!("[ro.build.version.sdk]: [34]\n{switch}\n")));
     assert_eq!(named(&examine(&rig, &[]).1, "phantom killer")["detail"], "off");
+}
+
+#[test]
+fn it_tries_the_bridge_afresh_after_a_failure() {
+    let rig = Rig::shell();
+    rig.phone.fail(Fault::BridgeCannotStart);
+    let daemon = rig.serve(&[]);
+    daemon.ok("get_ui_dump", json!({}));
+    assert_has(&daemon.ok("get_device_info", json!({})), "since the bridge failed");
+    rig.phone.mend(Fault::BridgeCannotStart);
+    assert_eq!(named(&examine(&rig, &[]).1, "bridge")["detail"], "started");
+}
+
+#[test]
+fn a_locked_phone_is_not_said_to_work_in_full() {
+    let rig = Rig::shell();
+    rig.phone.change(|state| state.ui.locked = true);
+    assert_has(fix(&examine(&rig, &[]).1, "lock screen"), "unlock");
+    let info = rig.run(&["call", "get_device_info"]).ok();
+    assert_has(&info, "until the phone is unlocked");
+    assert_lacks(&info, "every tool");
+}
+
+#[test]
+fn from_android_17_a_silent_worker_may_be_refused_loopback() {
+    for (api, is_named) in [(36, false), (37, true)] {
+        let rig = rig_with(Launcher::Su);
+        rig.phone.answer("getprop", Answer::stdout(format!("[ro.build.version.sdk]: [{api}]\n")));
+        rig.phone.answer("su", Answer::only(End::Success));
+        assert_eq!(fix(&examine(&rig, &[]).1, "shell rights").contains("refusing loopback"), is_named);
+    }
 }

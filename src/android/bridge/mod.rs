@@ -19,7 +19,7 @@ use tokio::io::AsyncBufRead;
 use tokio_util::io::StreamReader;
 
 use crate::error::Error;
-use crate::exec::Exec;
+use crate::exec::{Exec, trace};
 
 /// Android gives the same answer when a view declines an action and when its app is silent for this long.
 const APP_TIMEOUT: Duration = Duration::from_secs(5);
@@ -58,7 +58,9 @@ impl Bridge {
 
     /// Every window, read afresh. There may be none.
     pub async fn tree(&self) -> Outcome<Tree> {
-        self.ask(Request::Tree).await.map(|reply| Tree { xml: reply.body, mark: reply.mark })
+        let reply = self.ask(Request::Tree).await?;
+        trace::note(trace::BRIDGE_TREE, &reply.body);
+        Ok(Tree { xml: reply.body, mark: reply.mark })
     }
 
     /// The first display, in the raw format of `screencap`. It ends early if the bridge dies. Read it at once or drop it.
@@ -113,6 +115,11 @@ impl Bridge {
         self.stop().await;
     }
 
+    /// Lets the next call try to start it, however recently it failed.
+    pub fn end_back_off(&self) {
+        self.0.end_back_off();
+    }
+
     /// Completes "The screen is reached through". It starts nothing.
     pub fn status(&self) -> String {
         self.0.status()
@@ -128,7 +135,17 @@ impl Bridge {
 
     async fn ask(&self, request: Request) -> Outcome<Reply> {
         let (is_action, asked) = (request.is_action(), Instant::now());
-        let reply = self.0.ask(request).await?;
+        // The first word alone: the rest holds what is typed, and where.
+        let name = tracing::enabled!(tracing::Level::DEBUG)
+            .then(|| request.to_string().split(' ').next().unwrap_or_default().to_owned());
+        let reply = self.0.ask(request).await;
+        let outcome = match &reply {
+            Ok(reply) => format!("{:?}", reply.status),
+            Err(Failure::Unknown(_)) => "Unknown".into(),
+            Err(_) => "Unavailable".into(),
+        };
+        tracing::debug!(request = name, %outcome, ms = asked.elapsed().as_millis(), "bridge");
+        let reply = reply?;
         match reply.status {
             Status::Ok | Status::Timeout => Ok(reply),
             Status::Changed => Err(Failure::Changed),

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use tokio::sync::OwnedMutexGuard;
+use tracing::Instrument;
 
 use super::process::{End, Process};
 use super::protocol::{Reply, Request, Status};
@@ -145,6 +146,10 @@ impl Supervisor {
         Failure::Unavailable(why)
     }
 
+    pub fn end_back_off(&self) {
+        self.state().back_off = None;
+    }
+
     /// Lets a gesture under way finish first, so that no finger stays down.
     pub async fn stand_aside(&self) -> StandAside {
         let aside = StandAside { _count: self.aside.clone() };
@@ -183,5 +188,5 @@ pub fn unknown(why: &str) -> Failure {
 }
 
 async fn detach<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> T {
-    tokio::spawn(work).await.expect("the task is never aborted and does not panic")
+    tokio::spawn(work.in_current_span()).await.expect("the task is never aborted and does not panic")
 }

@@ -21,7 +21,11 @@ pub async fn get_device_info(call: Call, _: NoArguments) -> Result<Reply> {
     let (properties, battery, window) =
         tokio::join!(getprop::properties(exec), battery(exec, has_shell_rights), window);
     let network_type = properties.as_ref().ok().and_then(|properties| properties.get("gsm.network.type"));
+    let is_locked = window.as_ref().is_ok_and(|status| status.locked == Some(true));
+    let is_off = window.as_ref().is_ok_and(|status| status.awake == Some(false));
     let works = match has_shell_rights {
+        true if is_locked => "all but the apps' screens, touch and typing, until the phone is unlocked".into(),
+        true if is_off => "all but the apps' screens, touch and typing, until WAKE turns the screen on".into(),
         true => format!("every tool that is on; the screen through {}", call.phone.driver.route()),
         false => "device info, properties, files and termux-api tools; not the screen, input or logs".into(),
     };
