@@ -10,6 +10,7 @@ pub mod mcp;
 pub mod tools;
 
 pub mod client;
+pub mod flow;
 
 #[cfg(unix)]
 pub mod doctor;

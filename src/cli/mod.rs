@@ -2,6 +2,7 @@
 
 mod call;
 mod connect;
+mod flow;
 mod tools;
 mod words;
 
@@ -50,6 +51,8 @@ enum Command {
     Connect(connect::Args),
     /// Call a tool
     Call(call::Args),
+    /// Check or run flows in Maestro's YAML
+    Flow(flow::Args),
     /// List the tools
     Tools(tools::Args),
     /// Try every capability, and print the fix for each that fails
@@ -133,6 +136,7 @@ async fn run(command: Option<Command>, setting: &Setting) -> Result<ExitCode> {
     match command {
         Some(Command::Connect(args)) => connect::run(args, setting).await,
         Some(Command::Call(args)) => hosting(call::run(args, setting)).await,
+        Some(Command::Flow(args)) => hosting(flow::run(args, setting)).await,
         Some(Command::Tools(args)) => hosting(tools::run(args, setting)).await,
         #[cfg(unix)]
         Some(Command::Doctor(args)) => hosting(doctor::run(args, setting)).await,

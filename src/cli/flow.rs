@@ -1,0 +1,85 @@
+//! `android-mcpd flow`.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use super::{Setting, say};
+use crate::error::{Result, bail};
+use crate::flow::suite::Suite;
+use crate::flow::{Flow, Loader};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Say whether flows can be run, without a phone
+    Check(Selection),
+}
+
+#[derive(clap::Args)]
+struct Selection {
+    /// Files, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Only the flows that have one of these tags
+    #[arg(long, value_delimiter = ',', value_name = "TAGS")]
+    include_tags: Vec<String>,
+    /// Not the flows that have one of these tags
+    #[arg(long, value_delimiter = ',', value_name = "TAGS")]
+    exclude_tags: Vec<String>,
+}
+
+struct Loaded {
+    flow: Arc<Flow>,
+}
+
+pub async fn run(args: Args, _: &Setting) -> Result<ExitCode> {
+    match args.command {
+        Command::Check(selection) => {
+            let (_, flows) = selection.load()?;
+            say(format_args!("{} can be run.", count(flows.len())));
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}
+
+fn count(flows: usize) -> String {
+    format!("{flows} flow{}", if flows == 1 { "" } else { "s" })
+}
+
+impl Selection {
+    /// The flows in the order in which they run. One that cannot be run is an error for all.
+    fn load(self) -> Result<(Suite, Vec<Loaded>)> {
+        let mut suite = Suite { include_tags: self.include_tags, exclude_tags: self.exclude_tags, ..Suite::default() };
+        self.paths.iter().try_for_each(|path| suite.add(path))?;
+        suite.notes.iter().for_each(|note| say(format_args!("Note: {note}")));
+        let (mut flows, mut problems, mut refused, mut seen) = (Vec::new(), Vec::new(), 0, BTreeSet::new());
+        for file in suite.files.iter().map(|file| file.display().to_string()) {
+            let mut loader = Loader::new(&|path| Loader::read_file(path));
+            match loader.load(&file) {
+                _ if loader.tags(&file).is_some_and(|tags| !suite.takes(tags)) => {}
+                Ok(flow) => flows.push(Loaded { flow }),
+                Err(error) => {
+                    refused += 1;
+                    // A file that many include is told of once.
+                    problems
+                        .extend(error.to_string().lines().map(str::to_owned).filter(|line| seen.insert(line.clone())));
+                }
+            }
+        }
+        if refused > 0 {
+            bail!("{refused} of {} cannot be run:\n{}", count(refused + flows.len()), problems.join("\n"));
+        }
+        if flows.is_empty() {
+            bail!("The tags leave none of the {}.", count(suite.files.len()));
+        }
+        flows.sort_by_key(|loaded| suite.order.iter().position(|name| *name == loaded.flow.name).unwrap_or(usize::MAX));
+        Ok((suite, flows))
+    }
+}
