@@ -98,8 +98,9 @@ fn info_has_memory_and_frames_only_while_the_app_runs() {
 }
 
 #[test]
+#[ignore = "needs the real captures"]
 fn real_dumps_give_their_values() {
-    let Some(folder) = corpus("") else { return };
+    let folder = corpus("");
     let daemon = Rig::shell().serve(&[]);
     let replay =
         |command, path: &str| daemon.phone.answer(command, Answer::stdout(std::fs::read(folder.join(path)).unwrap()));

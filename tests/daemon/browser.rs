@@ -3,20 +3,20 @@
 mod fixture;
 mod routes;
 
-use fixture::{Site, chromium, click, evaluate, fill, open, ref_of};
+use fixture::{Site, click, evaluate, fill, open, ref_of};
 use serde_json::json;
 
-use crate::support::{Daemon, Rig, assert_has, assert_lacks, eventually};
+use crate::support::{Daemon, Rig, assert_has, assert_lacks, eventually, installed};
 
 /// A daemon in a Termux that has Chromium installed.
-fn serve_with_chromium() -> Option<Daemon> {
+fn serve_with_chromium() -> Daemon {
     let rig = Rig::shell();
     let bin = rig.path_of("PREFIX").join("bin");
-    std::os::unix::fs::symlink(chromium()?, bin.join("chromium-browser")).unwrap();
+    std::os::unix::fs::symlink(installed("chromium"), bin.join("chromium-browser")).unwrap();
     if !bin.join("sh").exists() {
         std::os::unix::fs::symlink("/bin/sh", bin.join("sh")).unwrap();
     }
-    Some(rig.serve(&["--enable", "browser"]))
+    rig.serve(&["--enable", "browser"])
 }
 
 /// The command lines of the processes that use a profile of this phone's.
@@ -27,8 +27,9 @@ fn chromiums(rig: &Rig) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_page_is_read_and_worked_over_a_pipe() {
-    let Some(daemon) = serve_with_chromium() else { return };
+    let daemon = serve_with_chromium();
     let site = Site::serve();
     assert_eq!(chromiums(&daemon.rig), [""; 0]);
     let page = open(&daemon, &site.url("/form"));

@@ -134,8 +134,9 @@ fn a_crash_loop_is_counted_up_to_the_limit_and_the_newest_is_kept() {
 }
 
 #[test]
+#[ignore = "needs the real captures"]
 fn real_logs_give_their_crashes() {
-    let Some(folder) = corpus("logcat") else { return };
+    let folder = corpus("logcat");
     let daemon = Rig::shell().serve(&["--enable", "personal"]);
     let expected: [(&str, &[&str]); 6] = [
         (
@@ -199,8 +200,9 @@ fn real_logs_give_their_crashes() {
 }
 
 #[test]
+#[ignore = "needs the real captures"]
 fn real_drop_boxes_and_traces_give_their_crashes() {
-    let Some(folder) = corpus("") else { return };
+    let folder = corpus("");
     let daemon = Rig::shell().serve(&["--enable", "personal"]);
     let read = |path: &str| std::fs::read(folder.join(path)).unwrap();
     daemon.phone.answer("dumpsys dropbox", Answer::stdout(read("dumpsys/dropbox-list-mtk-a13-excerpt.txt")));

@@ -84,8 +84,9 @@ fn dumpsys_gets_no_callers_text_and_shows_no_account() {
 }
 
 #[test]
+#[ignore = "needs the real captures"]
 fn real_batteries_read_right() {
-    let Some(folder) = corpus("dumpsys") else { return };
+    let folder = corpus("dumpsys");
     let daemon = Rig::shell().serve(&[]);
     for (name, expected) in [
         ("absent", "none present"),
@@ -107,8 +108,9 @@ fn real_batteries_read_right() {
 }
 
 #[test]
+#[ignore = "needs the real captures"]
 fn real_properties_read_right() {
-    let Some(folder) = corpus("getprop") else { return };
+    let folder = corpus("getprop");
     let daemon = Rig::shell().serve(&[]);
     for (name, model, android) in [
         ("huawei-mate70-harmony-next", "HUAWEI PLA-AL10 (HUAWEI Mate 70 Pro+)", "12 (API 31)"),

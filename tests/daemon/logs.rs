@@ -125,8 +125,9 @@ fn a_log_that_breaks_off_is_an_error() {
 }
 
 #[test]
+#[ignore = "needs the real captures"]
 fn real_logs_give_their_lines() {
-    let Some(folder) = corpus("logcat") else { return };
+    let folder = corpus("logcat");
     let daemon = Rig::shell().serve(&["--enable", "personal"]);
     let replay = |name: &str| daemon.phone.answer("logcat", Answer::stdout(std::fs::read(folder.join(name)).unwrap()));
     // All lines and those at WARNING or above, counted with grep, and the end of the last line.

@@ -190,10 +190,11 @@ fn many_large_frames_at_once_cost_the_memory_of_a_small_one() {
 }
 
 #[test]
+#[ignore = "needs the real captures"]
 fn real_frames_and_screenshots_come_through() {
-    let Some(folder) = corpus("ui") else { return };
+    let folder = corpus("ui");
     let daemon = showing(Screen::Launcher, &["--no-bridge"]);
-    let raw = std::fs::read(corpus("misc/screencap-1280x720-rgba.raw").unwrap()).unwrap();
+    let raw = std::fs::read(corpus("misc/screencap-1280x720-rgba.raw")).unwrap();
     daemon.phone.answer("screencap", Answer::stdout(&raw[..]).times(1));
     assert_shows(&shoot(&daemon, json!({})).image, &Frame::decode(&raw).unwrap());
 

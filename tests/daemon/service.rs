@@ -8,7 +8,7 @@ use std::process::Command;
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use simulated_phone::{Consent, Launcher};
 
-use crate::support::{Finished, Rig, assert_has, assert_lacks, eventually, finish};
+use crate::support::{Finished, Rig, assert_has, assert_lacks, eventually, finish, installed};
 use crate::worker::{the_worker, workers};
 
 /// A phone with termux-services.
@@ -18,17 +18,12 @@ struct Termux {
 }
 
 impl Termux {
-    fn new() -> Option<Self> {
-        let Some(sv) =
-            std::env::split_paths(&std::env::var_os("PATH")?).map(|bin| bin.join("sv")).find(|sv| sv.exists())
-        else {
-            assert!(std::env::var_os("CI").is_none(), "CI must install runit");
-            eprintln!("Skipped: runit is not installed.");
-            return None;
-        };
+    fn new() -> Self {
+        let sv = installed("sv");
         let rig = Rig::app();
         let prefix = rig.path_of("PREFIX");
-        let path = std::env::join_paths([&prefix.join("bin"), sv.parent()?, Path::new("/usr/bin"), Path::new("/bin")]);
+        let path =
+            std::env::join_paths([&prefix.join("bin"), sv.parent().unwrap(), Path::new("/usr/bin"), Path::new("/bin")]);
         let termux = Self { rig: rig.with_env("PATH", path.unwrap()), prefix };
         fs::create_dir_all(termux.prefix.join("var/service")).unwrap();
         termux.script(
@@ -44,7 +39,7 @@ impl Termux {
             let _ = fs::remove_file(termux.prefix.join(name));
             symlink(program, termux.prefix.join(name)).unwrap();
         }
-        Some(termux)
+        termux
     }
 
     /// Written by a child: a file that this process had open would be busy in whatever other tests fork meanwhile.
@@ -96,8 +91,9 @@ fn serving_process(report: &str) -> Pid {
 }
 
 #[test]
+#[ignore = "needs runit"]
 fn it_serves_logs_and_comes_back_after_a_crash_and_a_reboot() {
-    let Some(termux) = Termux::new() else { return };
+    let termux = Termux::new();
     let first = serving_process(&termux.install(&[], &[]).ok());
     eventually("the greeting is logged", || termux.log().contains(" serves http://127.0.0.1:"));
     assert_lacks(&termux.log(), &termux.rig.run(&["token", "show"]).ok());
@@ -120,8 +116,9 @@ fn it_serves_logs_and_comes_back_after_a_crash_and_a_reboot() {
 }
 
 #[test]
+#[ignore = "needs runit"]
 fn remove_undoes_install_and_nothing_else() {
-    let Some(termux) = Termux::new() else { return };
+    let termux = Termux::new();
     let others = termux.boot_script().with_file_name("start-sshd");
     fs::create_dir_all(others.parent().unwrap()).unwrap();
     fs::write(&others, "sshd").unwrap();
@@ -142,8 +139,9 @@ fn remove_undoes_install_and_nothing_else() {
 }
 
 #[test]
+#[ignore = "needs runit"]
 fn remove_stops_the_worker() {
-    let Some(termux) = Termux::new() else { return };
+    let termux = Termux::new();
     termux.install(&[], &[]).ok();
     termux.rig.phone.set_launcher(Launcher::Rish, Consent::Granted);
     termux.rig.run(&["worker", "start"]).ok();
@@ -153,8 +151,9 @@ fn remove_stops_the_worker() {
 }
 
 #[test]
+#[ignore = "needs runit"]
 fn it_keeps_the_options_of_the_last_install() {
-    let Some(termux) = Termux::new() else { return };
+    let termux = Termux::new();
     let folder = termux.rig.scratch("it's $(here)");
     fs::write(folder.join("own.toml"), "disable = 'get_properties'").unwrap();
     let rig = termux.rig.clone().with_env("ANDROID_MCPD_DISABLE", "get_dumpsys");
@@ -174,8 +173,9 @@ fn it_keeps_the_options_of_the_last_install() {
 }
 
 #[test]
+#[ignore = "needs runit"]
 fn it_takes_over_from_a_daemon_started_by_hand() {
-    let Some(termux) = Termux::new() else { return };
+    let termux = Termux::new();
     let daemon = termux.rig.serve(&[]);
     let install = termux.install(&[], &[]);
     assert!(!install.success);
@@ -185,8 +185,9 @@ fn it_takes_over_from_a_daemon_started_by_hand() {
 }
 
 #[test]
+#[ignore = "needs runit"]
 fn a_daemon_that_cannot_start_is_not_called_installed_and_well() {
-    let Some(termux) = Termux::new() else { return };
+    let termux = Termux::new();
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let install = termux.install(&["--port", &taken.local_addr().unwrap().port().to_string()], &[]);
     assert!(!install.success);
@@ -195,8 +196,9 @@ fn a_daemon_that_cannot_start_is_not_called_installed_and_well() {
 }
 
 #[test]
+#[ignore = "needs runit"]
 fn the_owners_own_script_is_left_alone() {
-    let Some(termux) = Termux::new() else { return };
+    let termux = Termux::new();
     termux.script("var/service/android-mcpd/run", "exec android-mcpd --read-only");
     assert_has(&termux.install(&[], &[]).err(), "nothing was changed");
     assert_has(&termux.rig.run(&["service", "remove"]).err(), "nothing was changed");

@@ -3,22 +3,13 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::support::{Daemon, eventually};
-
-/// `None` where it is not installed, which CI does not allow.
-pub fn chromium() -> Option<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&path).map(|folder| folder.join("chromium")).find(|file| file.is_file());
-    assert!(found.is_some() || !std::env::var("CI").is_ok_and(|ci| ci == "true"), "CI needs chromium on PATH");
-    found
-}
+use crate::support::{Daemon, eventually, installed};
 
 /// A Chromium with a DevTools port on loopback.
 pub struct Listening {
@@ -28,9 +19,9 @@ pub struct Listening {
 }
 
 impl Listening {
-    pub fn start() -> Option<Self> {
+    pub fn start() -> Self {
         let profile = TempDir::new().unwrap();
-        let mut command = Command::new(chromium()?);
+        let mut command = Command::new(installed("chromium"));
         command.args(["--headless", "--remote-debugging-port=0", "--disable-gpu", "--disable-quic", "--no-first-run"]);
         command.args(["--disable-background-networking", "--disable-component-update", "--disable-sync"]);
         command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
@@ -41,8 +32,8 @@ impl Listening {
         let mut browser = Self { process, port: 0, _profile: profile };
         let port = || std::fs::read_to_string(&file).ok()?.split_once('\n')?.0.parse().ok();
         eventually("Chromium listens", || port().is_some());
-        browser.port = port()?;
-        Some(browser)
+        browser.port = port().unwrap();
+        browser
     }
 
     /// Opens a tab as its owner would, with no daemon between. Gives the tab's name.

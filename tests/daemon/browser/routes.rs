@@ -18,8 +18,9 @@ use crate::worker::rig_with;
 const OFF_LIMITS: &str = "neither read nor driven";
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_shared_browser_is_reached_by_each_route_and_only_its_web_pages() {
-    let Some(browser) = Listening::start() else { return };
+    let browser = Listening::start();
     let site = Site::serve();
     let address = format!("http://127.0.0.1:{}", browser.port);
     let daemon = Rig::shell().serve(&["--enable", "browser", "--devtools-url", &address]);

@@ -160,8 +160,9 @@ fn a_tree_built_in_code_needs_no_bounds() {
 }
 
 #[test]
+#[ignore = "needs the real captures"]
 fn real_screens_read_as_they_look() {
-    let Some(folder) = corpus("ui") else { return };
+    let folder = corpus("ui");
     let cases = [
         ("file-manager-tablet", "\n @ \"Alarms | 0 item"),
         ("file-manager-tablet", "@ sideways list\n @ \"Home\""),

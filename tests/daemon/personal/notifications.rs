@@ -56,8 +56,9 @@ fn only_the_owner_sees_what_termux_and_shizuku_post() {
 }
 
 #[test]
+#[ignore = "needs the real captures"]
 fn real_dumps_are_read() {
-    let Some(folder) = corpus("dumpsys") else { return };
+    let folder = corpus("dumpsys");
     let daemon = as_shell(Vec::new());
     set_property(&daemon, "persist.sys.timezone", "Asia/Shanghai");
     let list = |dump: String| {

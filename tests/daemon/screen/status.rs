@@ -4,12 +4,13 @@ use android_mcpd::android::window::Status;
 
 use crate::support::corpus;
 
-fn captured(name: &str) -> Option<Status> {
-    let dump = std::fs::read(corpus(&format!("dumpsys/{name}.txt"))?).unwrap();
-    Some(Status::parse(&String::from_utf8_lossy(&dump)))
+fn captured(name: &str) -> Status {
+    let dump = std::fs::read(corpus(&format!("dumpsys/{name}.txt"))).unwrap();
+    Status::parse(&String::from_utf8_lossy(&dump))
 }
 
 #[test]
+#[ignore = "needs the real captures"]
 fn real_dumps_give_the_app_in_front_and_the_display() {
     const SETTINGS: &str = "com.android.settings";
     const TALL: Option<(u32, u32)> = Some((1080, 2400));
@@ -30,7 +31,7 @@ fn real_dumps_give_the_app_in_front_and_the_display() {
         ("window-old", "com.xiaomi.account", None, 440, 0),
         ("window-popup", "com.zillow.android.zillowmap", TALL, 420, 0),
     ] {
-        let Some(status) = captured(name) else { return };
+        let status = captured(name);
         let found = (status.foreground.as_deref(), status.size, status.density, status.rotation);
         assert_eq!(found, (Some(app), size, Some(density), Some(rotation)), "{name}");
         assert!(status.showing.iter().any(|package| package == app), "{name}: {:?}", status.showing);
@@ -40,14 +41,15 @@ fn real_dumps_give_the_app_in_front_and_the_display() {
 }
 
 #[test]
+#[ignore = "needs the real captures"]
 fn a_real_phone_that_is_asleep_reads_as_off_and_locked() {
     for name in ["window-full-mtk-a13-excerpt", "window-displays-mtk-a13-excerpt", "activity-activities-mtk-a13"] {
-        let Some(status) = captured(name) else { return };
+        let status = captured(name);
         assert_eq!((status.awake, status.locked), (Some(false), Some(true)), "{name}");
         assert_eq!((status.size, status.density, status.rotation), (Some((480, 800)), Some(240), Some(0)), "{name}");
         assert_eq!(status.foreground.as_deref(), Some("com.mediatek.camera"), "{name}");
     }
-    assert_eq!(captured("window-full-mtk-a13-excerpt").unwrap().focus.as_deref(), Some("com.android.systemui"));
+    assert_eq!(captured("window-full-mtk-a13-excerpt").focus.as_deref(), Some("com.android.systemui"));
 }
 
 #[test]

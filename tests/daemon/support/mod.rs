@@ -26,10 +26,21 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
-/// A file or folder of the real captures, where they are beside the checkout.
-pub fn corpus(path: &str) -> Option<PathBuf> {
+/// A file or folder of the real captures. A test that calls this has `real_` in its name and is marked
+/// `#[ignore = "needs the real captures"]`; scripts/test runs it where they are.
+#[track_caller]
+pub fn corpus(path: &str) -> PathBuf {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
-    root.exists().then(|| root.join(path))
+    assert!(root.exists(), "the real captures are not beside the checkout");
+    root.join(path)
+}
+
+/// A program on PATH. A test that calls this is marked `#[ignore]`; scripts/test runs it where the program is.
+#[track_caller]
+pub fn installed(name: &str) -> PathBuf {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let found = std::env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file());
+    found.unwrap_or_else(|| panic!("{name} is not on PATH"))
 }
 
 #[track_caller]
