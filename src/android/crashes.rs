@@ -38,7 +38,7 @@ pub struct Crash {
     /// Empty for a command-line tool, which has no process name.
     pub process: String,
     package: Option<String>,
-    uid: Option<u32>,
+    pub uid: Option<u32>,
     pub pid: Option<u32>,
     pub thread: Option<String>,
     /// The exception's class, the signal, or the kind of ANR: nothing that the app's data can be part of.
@@ -129,7 +129,7 @@ impl Crash {
         words.filter(|word| !word.is_empty() && !word.contains(char::is_numeric)).map(String::from).collect()
     }
 
-    fn package(&self) -> &str {
+    pub fn package(&self) -> &str {
         self.package.as_deref().unwrap_or_else(|| self.process.split(':').next().unwrap_or_default())
     }
 

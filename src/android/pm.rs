@@ -1,5 +1,6 @@
 //! The package manager: what is installed, and what opens what.
 
+mod access;
 mod catalogue;
 mod changes;
 pub mod details;
@@ -9,6 +10,7 @@ mod usage;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+pub use access::{AppAccess, Resolved, resolve_limits};
 pub use catalogue::{App, Catalogue, Match};
 pub use changes::{clear, install, set_permission, uninstall};
 pub use details::{Details, details};

@@ -15,7 +15,8 @@ const MOST_FOLLOWED: usize = 8;
 
 pub struct Session {
     pub transport: Transport,
-    package: Option<String>,
+    /// The app that answers, if it is one.
+    pub package: Option<String>,
     connection: Connection,
     url_policy: UrlPolicy,
     /// The one used last comes last.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Call, Plan, Reply, Tool, Toolset};
 use crate::android::am;
-use crate::android::pm::{App, Catalogue, Match};
+use crate::android::pm::{self, App, AppAccess, Catalogue, Match};
 use crate::error::{Result, bail};
 use crate::text::{fold, quoted};
 
@@ -52,13 +52,40 @@ struct ListArguments {
     all: bool,
 }
 
+impl Call {
+    /// What this caller may do with each app.
+    pub async fn apps(&self) -> AppAccess {
+        let resolved = pm::resolve_limits(self.exec(), &self.phone.home, &self.app_limits()).await;
+        AppAccess { resolved: resolved.map(Into::into), sees_protected: self.caller.is_owner() || self.allows("shell") }
+    }
+}
+
 pub async fn catalogue(call: &Call) -> Result<Catalogue<'_>> {
     Catalogue::load(call.exec(), &call.phone.home).await
 }
 
+/// The app that a name stands for, if the caller's limits leave it open.
+pub async fn find(call: &Call, catalogue: &mut Catalogue<'_>, written: &str, fit: Match) -> Result<App> {
+    let apps = call.apps().await;
+    apps.resolved.clone()?;
+    match catalogue.find(written, fit).await {
+        Ok(app) => apps.check_limits(&app.package.name).map(|()| app),
+        // The error must suggest no closed app.
+        Err(_) if apps.is_limited() => open_apps(call).await?.find(written, fit).await,
+        Err(error) => Err(error),
+    }
+}
+
+async fn open_apps(call: &Call) -> Result<Catalogue<'_>> {
+    let (apps, mut catalogue) = (call.apps().await, catalogue(call).await?);
+    apps.resolved.clone()?;
+    catalogue.apps.retain(|app| apps.check_limits(&app.package.name).is_ok());
+    Ok(catalogue)
+}
+
 /// The app that a change is meant for. Its name must fit exactly.
 pub async fn changeable(call: &Call, written: &str) -> Result<App> {
-    let app = catalogue(call).await?.find(written, Match::Exact).await?;
+    let app = find(call, &mut catalogue(call).await?, written, Match::Exact).await?;
     refuse_protected(&app)?;
     Ok(app)
 }
@@ -74,18 +101,19 @@ fn refuse_protected(app: &App) -> Result<()> {
 }
 
 async fn list_apps(call: Call, ListArguments { query, all }: ListArguments) -> Result<Reply> {
-    let mut catalogue = catalogue(&call).await?;
+    let mut catalogue = open_apps(&call).await?;
     let part = fold(&query);
     // Whoever searches for an app wants it found, with an icon or without.
     let is_listed = |app: &App| all || !part.is_empty() || !app.launchers.is_empty();
     catalogue.read_labels(is_listed).await?;
     let apps = catalogue.apps.iter().filter(|app| is_listed(app) && app.mentions(&part));
     let lines: Vec<String> = apps.map(App::title).collect();
-    let scope = match &*part {
+    let scope: String = match &*part {
         "" if all => "Installed apps".into(),
         "" => format!("Apps with a launcher icon, of {} installed", catalogue.apps.len()),
         _ => format!("Apps that match {}", quoted(query.trim())),
     };
+    let scope = if call.apps().await.is_limited() { scope + ", within this agent's limits" } else { scope };
     Ok(Reply::text(format!("{scope}: {}\n{}", lines.len(), lines.join("\n")).trim_end()))
 }
 

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Reply, Tool, Toolset};
-use crate::android::{dumpsys, getprop};
+use crate::android::{dumpsys, getprop, pm};
 use crate::error::Result;
 use crate::text::{fold, is_hidden, quoted};
 
@@ -58,7 +58,14 @@ async fn get_dumpsys(call: Call, args: DumpsysArgs) -> Result<Reply> {
     // Masked first, or a filter could spell out what is hidden.
     let dump = dumpsys::impersonal(call.exec(), &args.service).await?;
     let filter = fold(&args.filter);
-    let lines: Vec<_> = dump.lines().filter(|line| !line.trim().is_empty() && fold(line).contains(&filter)).collect();
+    // A line that names an app can hold its words, such as a wake lock's tag.
+    let apps = call.apps().await;
+    let names_closed = |line: &str| {
+        let mut words = line.split(|character: char| !character.is_ascii_alphanumeric() && !"._".contains(character));
+        apps.is_limited() && words.any(|word| pm::is_package_name(word) && apps.check_limits(word).is_err())
+    };
+    let is_shown = |line: &&str| !line.trim().is_empty() && !names_closed(line) && fold(line).contains(&filter);
+    let lines: Vec<_> = dump.lines().filter(is_shown).collect();
     Ok(Reply::text(if lines.is_empty() {
         format!("No line of the {} dump holds {}.", args.service, quoted(&filter))
     } else {

@@ -8,10 +8,10 @@ use regex::bytes::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::apps::catalogue;
+use super::apps::{catalogue, find};
 use super::tool::given;
 use super::{Call, Reply, Tool, Toolset};
-use crate::android::crashes::{self, Filter};
+use crate::android::crashes::{self, Crash, Filter};
 use crate::android::logcat::{self, Level, Owner, Query, Since};
 use crate::android::pm::{self, Match, Package};
 use crate::error::{Because, Error, Result, bail};
@@ -89,9 +89,16 @@ impl Subject {
     async fn find(call: &Call, written: Option<String>) -> Result<Option<Self>> {
         let Some(written) = given(written) else { return Ok(None) };
         let written = written.trim();
-        match catalogue(call).await?.find(written, Match::Loose).await {
-            Ok(app) => Ok(Some(Self { name: app.package.name.clone(), installed: Ok(app.package) })),
+        let apps = call.apps().await;
+        match find(call, &mut catalogue(call).await?, written, Match::Loose).await {
+            Ok(app) => {
+                if app.package.is_protected {
+                    apps.check_protected(&app.package.name)?;
+                }
+                Ok(Some(Self { name: app.package.name.clone(), installed: Ok(app.package) }))
+            }
             Err(error) if pm::is_package_name(written) => {
+                apps.check(written)?;
                 Ok(Some(Self { name: written.into(), installed: Err(error) }))
             }
             Err(error) => Err(error),
@@ -115,6 +122,9 @@ async fn get_logcat_output(call: Call, arguments: LogArguments) -> Result<Reply>
             "Name an app in app_package. The whole log can hold messages and places, so it needs the personal toolset."
         ),
     };
+    if subject.is_none() {
+        call.apps().await.check_unlimited("Name an app in app_package. The whole log tells of every app")?;
+    }
     let level = match arguments.log_level.unwrap_or_default() {
         LogLevel::Verbose => Level::Verbose,
         LogLevel::Debug => Level::Debug,
@@ -129,6 +139,16 @@ async fn get_logcat_output(call: Call, arguments: LogArguments) -> Result<Reply>
         return Err(error);
     }
     Ok(Reply::text(lines::show(subject.as_ref().map_or("All apps", |subject| &subject.name), level, &tail)))
+}
+
+/// The users of the apps that are closed to the caller. The system's user is shared, and is never among them.
+async fn closed_uids(call: &Call) -> Result<Vec<u32>> {
+    let apps = call.apps().await;
+    if apps.sees_everything() {
+        return Ok(Vec::new());
+    }
+    let closed = pm::packages(call.exec()).await?.into_iter().filter(|it| it.is_protected || !apps.sees(&it.name));
+    Ok(closed.filter_map(|package| package.uid).filter(|uid| *uid >= pm::FIRST_APP_UID).collect())
 }
 
 /// What is no regex, such as `onCreate(`, is meant letter for letter.
@@ -151,7 +171,14 @@ async fn get_crashes(call: Call, arguments: CrashArguments) -> Result<Reply> {
     let subject = Subject::find(&call, arguments.app_package).await?;
     let package = subject.as_ref().map(|subject| &*subject.name);
     let uid = subject.as_ref().and_then(|subject| subject.installed.as_ref().ok()?.own_uid());
-    let findings = crashes::find(call.exec(), Filter { package, uid, since }).await?;
+    let mut findings = crashes::find(call.exec(), Filter { package, uid, since }).await?;
+    if subject.is_none() {
+        let (apps, closed) = (call.apps().await, closed_uids(&call).await?);
+        apps.resolved.clone()?;
+        // A process may be named anything, so its user counts too.
+        let is_open = |crash: &Crash| apps.sees(crash.package()) && crash.uid.is_none_or(|uid| !closed.contains(&uid));
+        findings.groups.retain(|group| is_open(&group.newest));
+    }
     if let Some(error) = Subject::doubt(subject.as_ref(), findings.groups.is_empty()) {
         return Err(error);
     }

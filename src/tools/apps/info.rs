@@ -1,6 +1,6 @@
 //! `get_app_info`.
 
-use super::{OneApp, catalogue};
+use super::{OneApp, catalogue, find};
 use crate::android::pm::{self, Details, Frames, Match, Memory};
 use crate::error::Result;
 use crate::text::{quoted, size};
@@ -8,7 +8,7 @@ use crate::tools::{Call, Reply};
 
 pub async fn get_app_info(call: Call, OneApp { app }: OneApp) -> Result<Reply> {
     let mut catalogue = catalogue(&call).await?;
-    let name = catalogue.find(&app, Match::Loose).await?.package.name;
+    let name = find(&call, &mut catalogue, &app, Match::Loose).await?.package.name;
     let exec = call.exec();
     let (labelled, details, memory, frames) = tokio::join!(
         catalogue.read_labels(|app| app.package.name == name),

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{catalogue, refuse_protected};
+use super::{catalogue, find, refuse_protected};
 use crate::android::am::{self, Launch};
 use crate::android::crashes;
 use crate::android::intent::{Intent, Link};
@@ -42,7 +42,7 @@ pub async fn launch_app(call: Call, Arguments { app, url, restart }: Arguments) 
     let link = (!url.is_empty()).then(|| Link::new(url)).transpose()?;
     let mut catalogue = catalogue(&call).await?;
     let fit = if restart { Match::Exact } else { Match::Loose };
-    let app = if name.is_empty() { None } else { Some(catalogue.find(name, fit).await?) };
+    let app = if name.is_empty() { None } else { Some(find(&call, &mut catalogue, name, fit).await?) };
     match &app {
         Some(app) if restart => refuse_protected(app)?,
         None if restart => bail!("restart needs app, to know what to stop."),
@@ -81,19 +81,31 @@ fn entry(app: App) -> Result<Target> {
 async fn opener(call: &Call, link: Link, app: Option<App>, installed: &[App]) -> Result<Target> {
     let (shown, within) =
         (quoted(link.as_str()), app.as_ref().map(|app| format!(" in {}", app.title())).unwrap_or_default());
-    let intent = Intent::View { link, package: app.map(|app| app.package.name) };
+    let mut intent = Intent::View { link, package: app.map(|app| app.package.name) };
     let activities = pm::activities(call.exec(), &intent).await?;
     let opens = |app: &&App| activities.iter().any(|component| package_of(component) == app.package.name);
-    let openers: Vec<&App> = installed.iter().filter(opens).collect();
+    let apps = call.apps().await;
+    let (openers, closed): (Vec<&App>, Vec<_>) =
+        installed.iter().filter(opens).partition(|app| apps.check_limits(&app.package.name).is_ok());
     openers.iter().try_for_each(|app| refuse_protected(app))?;
+    if let (Some(app), []) = (closed.first(), &openers[..]) {
+        apps.check_limits(&app.package.name)?;
+    }
     let package = match openers[..] {
         [] if within.is_empty() => {
             bail!("No app opens {shown}. Check it; if it is not a link for web pages, name its app too.")
         }
         [] => bail!("Nothing opens {shown}{within}. Check the link against the app's intent filters."),
         [only] => Some(only.package.name.clone()),
+        _ if !closed.is_empty() => bail!("Android might open {shown} in a closed app. Name its app too."),
         _ => None,
     };
+    // Otherwise Android would choose, among the closed apps too.
+    if let Intent::View { package: chosen, .. } = &mut intent
+        && apps.is_limited()
+    {
+        chosen.clone_from(&package);
+    }
     Ok(Target { intent, package, title: shown + &within })
 }
 
@@ -115,6 +127,7 @@ async fn launch(call: Call, target: Target, restart: bool) -> Result<Reply> {
     let mut reply = Reply::from(call.screen().perform(true, action).await?);
     // Android reports a launch as done when the app dies at its start.
     if let Some(package) = package
+        && call.apps().await.sees(&package)
         && let Ok(Some(crash)) = crashes::since(exec, &package, began).await
     {
         let told = if call.allows("get_crashes") { crash } else { format!("{package} crashed or hung at its start.") };

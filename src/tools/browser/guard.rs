@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use crate::browser::{Control, Page, Session, Tab, Transports, UrlPolicy};
+use crate::browser::{Control, Page, Session, Tab, Transport, Transports, UrlPolicy};
 use crate::error::{Error, Result, bail};
 use crate::screen::Ref;
 use crate::text::shorten;
@@ -55,6 +55,7 @@ impl SessionGuard {
             };
             if live.as_ref() != Some(transport) {
                 let session = Session::open(transport, exec, UrlPolicy::new(options, &call.phone.home)).await?;
+                check_app(call, &session).await?;
                 let verb = if live.is_none() && state.session.is_some() { "Reconnected" } else { "Connected" };
                 *state = BrowserState {
                     news: Some(format!("{verb} to {}.", session.describe())),
@@ -63,6 +64,7 @@ impl SessionGuard {
                 };
             }
         }
+        check_app(call, state.session.as_ref().expect("it was live, or has been opened")).await?;
         Ok(Self { state, deadline: call.deadline - REPLY_TIME })
     }
 
@@ -115,6 +117,16 @@ impl SessionGuard {
         let popup = if opened_a_tab { "The page asked for another tab; browser_tabs lists it." } else { "" };
         let parts: Vec<&str> = [&*said, popup, &outline].into_iter().filter(|part| !part.is_empty()).collect();
         Ok(self.reply(parts.join("\n")))
+    }
+}
+
+/// Chrome and a WebView are apps like any other. A browser that is not on the phone holds no app's data.
+async fn check_app(call: &Call, session: &Session) -> Result<()> {
+    let apps = call.apps().await;
+    match (&session.package, &session.transport) {
+        (Some(package), _) => apps.check(package),
+        (None, Transport::Phone(_)) => apps.check_unlimited("This browser does not say which app it is"),
+        (None, _) => Ok(()),
     }
 }
 

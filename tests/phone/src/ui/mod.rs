@@ -40,6 +40,12 @@ pub struct Ui {
     pub dialog: Option<Dialog>,
     /// Another app's floating window, such as a chat bubble, which takes the touches on it.
     pub overlay: Option<Rect>,
+    /// The notifications that the shade draws, each as its title and text. The first has an icon in the status bar.
+    pub shade_rows: Vec<[String; 2]>,
+    /// The first of them floats over the app.
+    pub heads_up: bool,
+    /// What the keyboard offers above its keys.
+    pub suggestion: Option<String>,
     pub clock: String,
     pub wifi: bool,
     pub bluetooth: bool,
@@ -65,6 +71,9 @@ impl Default for Ui {
             stack: Vec::new(),
             dialog: None,
             overlay: None,
+            shade_rows: Vec::new(),
+            heads_up: false,
+            suggestion: None,
             clock: "9:41".into(),
             wifi: true,
             bluetooth: false,
@@ -170,6 +179,8 @@ impl Screen {
 pub enum Dialog {
     /// The front app's question, with Cancel and OK.
     Confirm { title: String, message: String },
+    /// Android's request for a permission, on behalf of the front app.
+    Permission,
     /// Android's "keeps stopping".
     Crashed { package: String },
     /// Android's "isn't responding".

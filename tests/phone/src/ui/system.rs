@@ -4,6 +4,7 @@ use super::view::Action;
 use super::{Dialog, Lock, Rect, SYSTEM_UI, Screen, View, Window, WindowKind, apps, keys};
 use crate::State;
 
+const PERMISSIONS: &str = "com.android.permissioncontroller";
 const KEYBOARD: &str = "com.android.inputmethod.latin";
 
 /// The top one first.
@@ -16,7 +17,8 @@ pub(super) fn windows(state: &State) -> Vec<Window> {
         windows.push(Window { focused: true, modal: true, ..shade(state, display) });
     } else {
         windows.push(status_bar(state, Rect { bottom: content.top, ..display }));
-        windows.extend(ui.keyboard_shown.then(|| keyboard(Rect { top: height * 3 / 5, ..content })));
+        windows.extend(ui.heads_up.then(|| heads_up(state, content.strip(0, state.dp(88)))));
+        windows.extend(ui.keyboard_shown.then(|| keyboard(state, Rect { top: height * 3 / 5, ..content })));
         windows.extend(ui.overlay.map(overlay));
         windows.extend(ui.dialog.as_ref().map(|shown| dialog(state, shown, display)));
         windows.push(Window { focused: ui.dialog.is_none(), ..apps::window(state, display, content) });
@@ -26,10 +28,16 @@ pub(super) fn windows(state: &State) -> Vec<Window> {
 
 fn status_bar(state: &State, area: Rect) -> Window {
     let battery = format!("Battery {} percent.", state.battery.level);
-    let root = View::new("FrameLayout", area).id(SYSTEM_UI, "status_bar").holding([
+    let icon = |[title, _]: &[String; 2]| {
+        let icon = View::new("ImageView", area.columns(1, 2, 6)).description(&format!("Notification: {title}"));
+        View::new("android.view.ViewGroup", icon.bounds).id(SYSTEM_UI, "notificationIcons").holding([icon])
+    };
+    let views = [
         View::new("TextView", area.columns(0, 1, 6)).id(SYSTEM_UI, "clock").text(&state.ui.clock),
         View::new("LinearLayout", area.columns(5, 6, 6)).id(SYSTEM_UI, "battery").description(&battery),
-    ]);
+    ];
+    let views = views.into_iter().chain(state.ui.shade_rows.first().map(icon));
+    let root = View::new("FrameLayout", area).id(SYSTEM_UI, "status_bar").holding(views);
     Window::new(WindowKind::System, SYSTEM_UI, "StatusBar", "", root)
 }
 
@@ -61,17 +69,37 @@ fn shade(state: &State, display: Rect) -> Window {
         let wifi = tile(0, "Wi-Fi", ui.wifi, Action::ToggleWifi);
         let bluetooth = tile(1, "Bluetooth", ui.bluetooth, Action::ToggleBluetooth);
         let empty = text(2, "no_notifications", "No notifications");
-        ("Notification shade", vec![text(0, "clock", &ui.clock), wifi, bluetooth, empty])
+        let list = notifications(state, Rect { top: row(2).top, ..display });
+        let list = if ui.shade_rows.is_empty() { list.holding([empty]) } else { list };
+        ("Notification shade", vec![text(0, "clock", &ui.clock), wifi, bluetooth, list])
     };
     let root = View::new("FrameLayout", display).id(SYSTEM_UI, "notification_panel").holding(views);
     let name = if state.api >= 30 { "NotificationShade" } else { "StatusBar" };
     Window::new(WindowKind::System, SYSTEM_UI, name, title, root)
 }
 
-fn keyboard(area: Rect) -> Window {
+/// From Android 12 on, a collapsed row does not name its app.
+fn notifications(state: &State, area: Rect) -> View {
+    let rows = state.ui.shade_rows.iter().zip(0..).map(|([title, text], index)| {
+        let row = area.strip(state.dp(88 * index), state.dp(88));
+        let line =
+            |at, id, text| View::new("TextView", row.strip(state.dp(at), state.dp(44))).id("android", id).text(text);
+        let row = View { clickable: true, ..View::new("FrameLayout", row) };
+        row.id(SYSTEM_UI, "expandableNotificationRow").holding([line(0, "title", title), line(44, "text", text)])
+    });
+    View::new("android.view.ViewGroup", area).id(SYSTEM_UI, "notification_stack_scroller").holding(rows)
+}
+
+fn heads_up(state: &State, area: Rect) -> Window {
+    let root = View::new("FrameLayout", area).holding([notifications(state, area)]);
+    Window::new(WindowKind::System, SYSTEM_UI, "NotificationShade", "", root)
+}
+
+fn keyboard(state: &State, area: Rect) -> Window {
     let row = |index: i32| area.strip(area.height() * index / 4, area.height() / 4);
     let key = |bounds, label: &str, action| View::new("FrameLayout", bounds).description(label).on_tap(action);
-    let mut views = Vec::new();
+    let offer = |word: &String| View::new("TextView", area.strip(0, state.dp(8))).text(word);
+    let mut views = Vec::from_iter(state.ui.suggestion.iter().map(offer));
     for (letters, index) in ["qwertyuiop", "asdfghjkl", "zxcvbnm"].into_iter().zip(0..) {
         views.extend(letters.chars().zip(0..).map(|(letter, at)| {
             key(row(index).columns(at, at + 1, letters.len() as i32), &letter.to_string(), Action::Type(letter))
@@ -111,6 +139,13 @@ fn dialog(state: &State, dialog: &Dialog, display: Rect) -> Window {
             ]);
             let screen = state.ui.screen();
             Window::new(WindowKind::Application, screen.package(), &apps::window_name(screen), title, root)
+        }
+        Dialog::Permission => {
+            let question = format!("Allow {} to take pictures?", apps::label(state.ui.screen()));
+            let allow = button(row(2), "permission_allow_button", "Allow", Action::Dismiss);
+            let root = View::new("FrameLayout", area).holding([text(0, "permission_message", &question), allow]);
+            let name = format!("{PERMISSIONS}/{PERMISSIONS}.permission.ui.GrantPermissionsActivity");
+            Window::new(WindowKind::Application, PERMISSIONS, &name, "Permission request", root)
         }
         Dialog::Crashed { package } => {
             let info = button(row(2), "aerr_app_info", "App info", Action::Open(Screen::Settings));

@@ -79,9 +79,11 @@ fn describe(call: &Call, index: usize, window: &Window) -> String {
         31.. => format!("Frames: parent={bounds} display={bounds} frame={bounds} last={bounds}"),
         _ => format!("mFrame={bounds} last={bounds}"),
     };
+    // Before Android 11 the status bar's window grows to hold the shade.
+    let height = if window.name == "StatusBar" && !window.modal { bounds.height().to_string() } else { "fill".into() };
     format!(
         "  Window #{index} {}:\n    mDisplayId=0\n    showForAllUsers=false package={} appop=NONE\n    \
-         mAttrs={{(0,0)(fillxfill) ty={kind}\n      fl={flags}HARDWARE_ACCELERATED}}\n    mViewVisibility=0x0 mHaveFrame=true\n    \
+         mAttrs={{(0,0)(fillx{height}) ty={kind}\n      fl={flags}HARDWARE_ACCELERATED}}\n    mViewVisibility=0x0 mHaveFrame=true\n    \
          mHasSurface=true isReadyForDisplay()=true\n    {frames}\n    isOnScreen=true\n    isVisible=true\n",
         token(window),
         window.package
