@@ -49,7 +49,7 @@ pub struct Tail {
 
 pub async fn tail(exec: &Exec, query: Query) -> Result<Tail> {
     let Query { mut owner, level, pattern, since, limit } = query;
-    let now = Zoned::now();
+    let now = super::zone::now();
     let mut newest = VecDeque::<Vec<u8>>::new();
     let (mut matched, mut text, mut last_stamp) = (0, Vec::new(), Vec::new());
     let mut is_past_cursor = false;

@@ -18,3 +18,4 @@ pub mod screenrecord;
 pub mod settings;
 pub mod uiautomator;
 pub mod window;
+pub mod zone;

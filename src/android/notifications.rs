@@ -5,8 +5,11 @@ use jiff::Timestamp;
 use super::dumpsys;
 use crate::error::{Result, bail};
 use crate::exec::{Exec, android_user};
+use crate::text::with_ascii_digits;
 
 const RECORD: &str = "\n    NotificationRecord(";
+/// The users that hold the main user's cloned apps: Samsung's DUAL_APP, and Xiaomi's XSpace or Oppo's MultiApp.
+const CLONE_USERS: [i64; 2] = [95, 999];
 const WITHHELD: &str = "(withheld by Android)";
 
 #[derive(Debug, PartialEq)]
@@ -15,9 +18,19 @@ pub struct Notification {
     pub time: Option<Timestamp>,
     pub title: String,
     pub text: String,
+    pub profile: Profile,
 }
 
-/// What this Android user's shade holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Profile {
+    Own,
+    /// The owner's second copy of an app.
+    Clone,
+    /// A work profile, a secure folder or another person. Its texts are not read.
+    Other,
+}
+
+/// The notifications of every Android user.
 pub async fn active(exec: &Exec) -> Result<Vec<Notification>> {
     let redacted = dumpsys::run(exec, "notification", &[]).await?;
     if !redacted.contains("Current Notification Manager state") {
@@ -50,9 +63,11 @@ fn list(dump: &str) -> &str {
 fn notification(redacted: &str, full: &str, user: u32) -> Option<Notification> {
     let heading = |name| redacted.lines().next()?.split(' ').find_map(|word| word.strip_prefix(name));
     let owner: i64 = heading("user=UserHandle{")?.trim_end_matches('}').parse().ok()?;
-    if owner != -1 && owner != i64::from(user) {
-        return None;
-    }
+    let profile = match owner {
+        _ if owner == -1 || owner == i64::from(user) => Profile::Own,
+        _ if user == 0 && CLONE_USERS.contains(&owner) => Profile::Clone,
+        _ => Profile::Other,
+    };
     let time = |name| {
         let value = redacted.lines().find_map(|line| line.trim_start().strip_prefix(name))?;
         let milliseconds = value.split('/').next()?.trim().parse().ok().filter(|value| *value > 0)?;
@@ -60,8 +75,11 @@ fn notification(redacted: &str, full: &str, user: u32) -> Option<Notification> {
     };
     // What follows is the version for the lock screen.
     let private = redacted.split("publicNotification=").next()?;
-    let text = |key| extra(private, key).and_then(|_| extra(full, key)).filter(|text| !text.is_empty());
+    let text = |key| {
+        extra(private, key).and_then(|_| extra(full, key)).filter(|text| !text.is_empty() && profile != Profile::Other)
+    };
     Some(Notification {
+        profile,
         package: heading("pkg=")?.to_owned(),
         time: time("when=").or_else(|| time("mUpdateTimeMs=")).or_else(|| time("mCreationTimeMs=")),
         title: text("android.title=").unwrap_or_default(),
@@ -84,7 +102,7 @@ fn extra(record: &str, key: &str) -> Option<String> {
     };
     let more = lines.take_while(|line| !is_next(line));
     match first.split_once(' ').unwrap_or((first, "")) {
-        ("null", _) | (_, "[length=0]") => None,
+        (class, value) if class == "null" || with_ascii_digits(value) == "[length=0]" => None,
         (class, _) if class.ends_with("[]") => {
             let items = more.map(|line| {
                 line.trim_start()

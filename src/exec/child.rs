@@ -54,7 +54,8 @@ impl Ending {
 }
 
 impl Child {
-    pub(super) async fn output(self, command: &Command) -> Result<Output> {
+    /// Gives it the command's input, and waits for its end.
+    pub async fn output(self, command: &Command) -> Result<Output> {
         self.output_given(&command.input[..], command).await
     }
 

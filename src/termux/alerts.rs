@@ -1,8 +1,13 @@
 //! Posting a notification, and speaking. The app reports the success of neither.
 
+use std::time::{Duration, Instant};
+
 use super::request::Request;
-use crate::error::Result;
+use crate::error::{Result, bail};
 use crate::exec::Exec;
+
+/// The app waits this long for the speech engine, and then answers as if it had spoken (TextToSpeechAPI.java).
+const ENGINE_WAIT: Duration = Duration::from_secs(10);
 
 /// A notification with the same `id` is replaced.
 pub async fn notify(exec: &Exec, title: &str, text: &str, id: Option<&str>) -> Result<()> {
@@ -21,5 +26,14 @@ pub async fn speak(exec: &Exec, text: &str, language: Option<&str>) -> Result<()
     let extras = ["language", "region"].into_iter().zip(parts.filter(|part| (2..=3).contains(&part.len())));
     let request = extras.fold(Request::new("TextToSpeech"), |request, (name, part)| request.text(name, part));
     let silence = "It may still be speaking; if it never began, check the phone's text-to-speech engine.";
-    request.body(text).long().if_silent(silence).hand_over(exec).await
+    let began = Instant::now();
+    request.body(text).long().if_silent(silence).hand_over(exec).await?;
+    if began.elapsed() >= ENGINE_WAIT {
+        // Only an engine that starts lists the engines.
+        let engines = Request::new("TextToSpeech").text("engine", "LIST_AVAILABLE").deadline(ENGINE_WAIT * 6 / 5);
+        if engines.send(exec).await.is_ok_and(|listed| listed.raw().trim().is_empty()) {
+            bail!("The speech engine did not start, so nothing was said. Choose one under Settings > Text-to-speech.");
+        }
+    }
+    Ok(())
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::request::Request;
-use crate::error::{Result, bail};
+use crate::error::{Kind, Result, bail};
 use crate::exec::Exec;
 
 /// A good time to wait for a new fix.
@@ -44,15 +44,17 @@ pub async fn find(exec: &Exec, precise: bool, patience: Duration) -> Result<Fix>
         stale => stale,
     };
     let end = Instant::now() + patience;
-    if !precise && let Ok(fix) = request("network", "once").deadline(patience / 2).json(exec).await {
-        return Ok(fix);
-    }
-    let satellites = request("gps", "once").deadline(end.saturating_duration_since(Instant::now()));
-    match satellites.json(exec).await.ok().or(last) {
+    let once = |provider| request(provider, "once").holding_queue().deadline(end - Instant::now()).json(exec);
+    let new = match once(if precise { "gps" } else { "network" }).await {
+        // A phone may have no network provider. After a time-out, a second request would only queue behind the first.
+        Err(error) if !precise && error.kind() != Kind::TimedOut => once("gps").await,
+        new => new,
+    };
+    match new.ok().or(last) {
         Some(fix) => Ok(fix),
         None => bail!(
             "The phone found no location in {} s and remembers none. \
-             Switch Location on, and allow it to Termux:API all the time.",
+             Switch Location on, and allow it to Termux:API all the time. With no network, try precise outdoors.",
             patience.as_secs()
         ),
     }

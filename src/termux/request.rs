@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, MutexGuard, Semaphore};
+use tokio::time::timeout;
 
 use crate::error::{Because, Error, Kind, Result, bail};
 use crate::exec::{Command, Exec, android_user};
@@ -17,7 +19,13 @@ const ANSWER_LIMIT: usize = 64 << 20;
 /// How long a call may take before Android is asked whether the app exists at all.
 const SUSPICION: Duration = Duration::from_secs(1);
 const SLOT_WAIT: Duration = Duration::from_secs(15);
+const QUEUE_WAIT: Duration = Duration::from_secs(5);
+/// Android ends an app that has not finished with a background broadcast in a minute.
+const BROADCAST_LIMIT: Duration = Duration::from_secs(62);
 
+/// Held while the app looks for a location. Android delivers its broadcasts one at a time, and that one is finished
+/// only by a fix (LocationAPI.java, ResultReturner.java). A request sent meanwhile would be carried out late.
+static QUEUE: Mutex<()> = Mutex::const_new(());
 /// On Android 14 and later each call starts a VM, and a slow one holds up the others.
 static SLOTS: Semaphore = Semaphore::const_new(2);
 
@@ -27,6 +35,15 @@ pub(super) struct Request {
     input: Vec<u8>,
     deadline: Duration,
     silence: &'static str,
+    holds_queue: bool,
+    watch: Option<Watch>,
+}
+
+/// Killing termux-api does not stop the app. So it is left to run past the deadline, to learn when the app is done.
+struct Watch {
+    /// Held until then.
+    busy: MutexGuard<'static, ()>,
+    limit: Duration,
 }
 
 /// What the app wrote. Nothing about it is known to be good yet.
@@ -38,7 +55,15 @@ pub(super) struct Answer {
 impl Request {
     pub fn new(method: &'static str) -> Self {
         let silence = "Open the Termux:API app once, and exempt it from battery optimisation.";
-        Self { method, extras: Vec::new(), input: Vec::new(), deadline: DEADLINE, silence }
+        Self {
+            method,
+            extras: Vec::new(),
+            input: Vec::new(),
+            deadline: DEADLINE,
+            silence,
+            holds_queue: false,
+            watch: None,
+        }
     }
 
     pub fn text(self, name: &str, value: &str) -> Self {
@@ -83,13 +108,40 @@ impl Request {
         Self { silence, ..self }
     }
 
+    /// Keeps `busy` until the app answers or `limit` has passed, even if the caller gives up.
+    pub fn watched(self, busy: MutexGuard<'static, ()>, limit: Duration) -> Self {
+        Self { watch: Some(Watch { busy, limit }), ..self }
+    }
+
+    /// For a request that keeps the app from taking any other until it is answered.
+    pub fn holding_queue(self) -> Self {
+        Self { holds_queue: true, ..self }
+    }
+
     /// After an error of [`Kind::TimedOut`] the app may still act. After any other it does not.
     pub async fn send(self, exec: &Exec) -> Result<Answer> {
-        let Self { method, extras, input, deadline, silence } = self;
-        let command = Command::at(program(exec)?).arg(method).args(extras).input(input);
-        let command = command.timeout(deadline).output_limit(ANSWER_LIMIT);
-        let Ok(_slot) = tokio::time::timeout(SLOT_WAIT, SLOTS.acquire()).await else {
+        let Self { method, extras, input, deadline, silence, holds_queue, watch } = self;
+        let command = Command::at(program(exec)?).arg(method).args(extras).input(input).output_limit(ANSWER_LIMIT);
+        let Ok(_slot) = timeout(SLOT_WAIT, SLOTS.acquire()).await else {
             bail!("Termux:API is busy with other calls, so nothing was done. Try again.");
+        };
+        let Ok(queue) = timeout(QUEUE_WAIT, QUEUE.lock()).await else {
+            bail!(
+                "Termux:API is still looking for a location and takes no other request meanwhile, so nothing was \
+                 done. Try again in a minute."
+            );
+        };
+        let watch = holds_queue.then_some(Watch { busy: queue, limit: BROADCAST_LIMIT }).or(watch);
+        let command = command.timeout(watch.as_ref().map_or(deadline, |watch| watch.limit));
+        let child = exec.spawn(&command).await?;
+        let running = async move { child.output(&command).await };
+        let (running, watcher) = match watch {
+            None => (running.boxed(), None),
+            Some(Watch { busy, .. }) => {
+                let task = tokio::spawn(running.inspect(move |_| drop(busy)));
+                let watcher = task.abort_handle();
+                (async { task.await.because("termux-api was stopped")? }.boxed(), Some(watcher))
+            }
         };
         let missing = async {
             tokio::time::sleep(SUSPICION.min(deadline / 2)).await;
@@ -97,11 +149,15 @@ impl Request {
         };
         let output = tokio::select! {
             biased;
-            output = exec.run(command) => output,
-            true = missing => bail!(
-                "The Termux:API app is not installed, so nothing was done. \
-                 Install it from where Termux came from (F-Droid or GitHub), and open it once."
-            ),
+            output = running => output,
+            () = tokio::time::sleep(deadline), if watcher.is_some() => Err(Error::of(Kind::TimedOut, "")),
+            true = missing => {
+                watcher.inspect(|watcher| watcher.abort());
+                bail!(
+                    "The Termux:API app is not installed, so nothing was done. \
+                     Install it from where Termux came from (F-Droid or GitHub), and open it once."
+                )
+            }
         };
         match output {
             Ok(output) if output.code == Some(0) => Ok(Answer { method, bytes: output.stdout }),

@@ -89,20 +89,22 @@ async fn install_app(call: Call, InstallArguments { path, allow_downgrade }: Ins
     let name = version_name.map(|name| format!(" {}", quoted(&name))).unwrap_or_default();
     let title = format!("{package}{name} (code {}, {})", version_code.unwrap_or_default(), size(length));
     Ok(Plan::new(format!("install {title}"), async move {
-        pm::install(call.exec(), file, allow_downgrade, call.time_left(), &*call.progress).await?;
+        pm::install(call.exec(), &package, file, allow_downgrade, call.time_left(), &*call.progress).await?;
         Ok(Reply::text(format!("Installed {title}.")))
     }))
 }
 
 async fn uninstall_app(call: Call, OneApp { app }: OneApp) -> Result<Plan> {
     let app = changeable(&call, &app).await?;
+    let details = pm::details(call.exec(), &app.package.name).await?;
     // With `--user`, pm would remove it, and no tool could bring it back.
-    if pm::details(call.exec(), &app.package.name).await?.has_flag("SYSTEM") {
+    if details.has_flag("SYSTEM") {
         bail!("{} is part of the system, so it was left. The owner can disable it in Settings.", app.title());
     }
     Ok(Plan::new(format!("uninstall {} and delete its data", app.title()), async move {
         pm::uninstall(call.exec(), &app.package.name).await?;
-        Ok(Reply::text(format!("Uninstalled {}.", app.title())))
+        let copies = details.other_copies().map(|copies| format!(" {copies}")).unwrap_or_default();
+        Ok(Reply::text(format!("Uninstalled {}.{copies}", app.title())))
     }))
 }
 

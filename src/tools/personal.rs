@@ -13,7 +13,7 @@ use self::clock::Clock;
 use self::page::{Page, excerpt, party};
 use self::search::Search;
 use super::{Call, NoArguments, Reply, Tool, Toolset};
-use crate::android::notifications::{self, Notification};
+use crate::android::notifications::{self, Notification, Profile};
 use crate::android::pm;
 use crate::error::{Because, Result};
 use crate::termux::{self, clipboard, contacts};
@@ -100,18 +100,25 @@ async fn list_notifications(call: Call, ListNotifications { query, page }: ListN
             text: if listed.lines.is_empty() { listed.content } else { listed.lines.join("\n") },
             package: listed.package_name,
             title: listed.title,
+            profile: Profile::Own,
         };
         termux::notifications::all(call.exec()).await?.into_iter().map(convert).collect()
     };
+    let left_out = shade.iter().filter(|notification| notification.profile == Profile::Other).count();
     shade.retain(|Notification { package, title, text, .. }| {
         let may_see = call.caller.is_owner() || call.allows("shell") || !pm::is_protected(package);
         may_see && !(title.is_empty() && text.is_empty()) && search.is_in(&format!("{package} {title} {text}"))
     });
     shade.sort_by_key(|notification| std::cmp::Reverse(notification.time));
-    let row = |Notification { package, time, title, text }: &Notification| {
-        format!("{} {package} {} {}", clock.show(*time), excerpt(title), excerpt(text))
+    let row = |Notification { package, time, title, text, profile }: &Notification| {
+        let clone = if *profile == Profile::Clone { " (clone)" } else { "" };
+        format!("{} {package}{clone} {} {}", clock.show(*time), excerpt(title), excerpt(text))
     };
-    Ok(Reply::text(page.show("notifications", shade.iter().map(row))))
+    let mut list = page.show("notifications", shade.iter().map(row));
+    if left_out > 0 {
+        list += &format!("\nLeft out: {left_out} of a work profile or another user. The shade may show them.");
+    }
+    Ok(Reply::text(list))
 }
 
 async fn get_clipboard(call: Call, _: NoArguments) -> Result<Reply> {

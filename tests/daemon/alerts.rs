@@ -2,10 +2,11 @@
 
 use serde_json::json;
 use simulated_phone::termux_api::{Effect, Owner, Personal};
-use simulated_phone::{Fault, Screen};
+use simulated_phone::{Fault, Launcher, Lock, Screen};
 
-use crate::personal::{in_termux, running};
-use crate::support::{Daemon, assert_has};
+use crate::personal::{in_termux, running, started};
+use crate::support::{Daemon, assert_has, eventually};
+use crate::worker::rig_with;
 
 fn serve() -> Daemon {
     in_termux(Personal::default(), &[])
@@ -62,7 +63,39 @@ fn a_blocked_question_names_the_setting() {
         &daemon.err("ask_user", json!({ "question": "There?", "timeout_seconds": 1 })),
         "\"Display over other apps\"",
     );
-    assert_eq!(running(&daemon), 0);
+    daemon.phone.termux_api().change(|app| (app.may_draw_over_apps, app.owner) = (true, Some(Owner::Declines)));
+    assert_has(&daemon.ok("ask_user", json!({ "question": "Now?" })), "without an answer");
+}
+
+#[test]
+fn a_question_is_shown_once_an_unanswered_one_is_closed_whose_answer_counts_for_nothing() {
+    let daemon = serve();
+    let answer = |text: &str| daemon.phone.termux_api().change(|app| app.owner = Some(Owner::Accepts(text.into())));
+    daemon.err("ask_user", json!({ "question": "Old?", "timeout_seconds": 1 }));
+    eventually("the old one is up", || daemon.phone.effects().len() == 1);
+    std::thread::scope(|threads| {
+        threads.spawn(|| assert_has(&daemon.ok("ask_user", json!({ "question": "New?" })), "answered \"new\""));
+        eventually("the new one is sent", || started(&daemon, "Dialog").len() == 2);
+        answer("old");
+        eventually("the new one is up", || daemon.phone.effects().len() == 2);
+        answer("new");
+    });
+    eventually("termux-api ends", || running(&daemon) == 0);
+}
+
+#[test]
+fn a_question_on_a_locked_phone_names_the_lock() {
+    let daemon = rig_with(Launcher::Rish).serve(&["--enable", "alerts"]);
+    daemon.process.line_with("Rights:");
+    daemon.phone.change(|state| (state.ui.lock, state.ui.locked) = (Lock::Swipe, true));
+    assert_has(&daemon.err("ask_user", json!({ "question": "There?", "timeout_seconds": 1 })), "phone is locked or");
+}
+
+#[test]
+fn speech_that_the_engine_never_began_is_an_error() {
+    let daemon = serve();
+    daemon.phone.termux_api().change(|app| app.speech_fails = true);
+    assert_has(&daemon.err("speak", json!({ "text": "Hi" })), "did not start, so nothing was said");
 }
 
 #[test]

@@ -155,7 +155,9 @@ fn silence_or_a_blocked_dialog_refuses() {
         assert_has(&error, "Nothing was done, since send_sms needs the owner's approval");
         assert_has(&error, "\"Display over other apps\"");
     }
-    assert_eq!((messages_sent(&daemon), running(&daemon)), (0, 0));
+    owner(&daemon, Owner::Accepts(String::new()));
+    eventually("the late answer is taken", || running(&daemon) == 0);
+    assert_eq!(messages_sent(&daemon), 0);
     assert_eq!(outcomes(&daemon), ["owner send_sms refused"; 2]);
 }
 

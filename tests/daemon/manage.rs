@@ -189,3 +189,18 @@ fn a_dry_run_names_the_app_and_changes_nothing() {
     assert_has(&daemon.ok("uninstall_app", json!({ "app": "微信" })), "Would uninstall com.tencent.mm \"WeChat\"");
     assert!(!ran(&daemon, "install"));
 }
+
+#[test]
+fn a_copy_in_another_profile_and_an_old_target_are_named_as_causes() {
+    let daemon = serve(&[]);
+    daemon.ok("install_app", file(&daemon, &apk::build(&APP)));
+    daemon.phone.work_profile().set([daemon.phone.packages().get().remove_entry(APP.package).unwrap()].into());
+    let copy = "A copy in another profile (Android user 10)";
+    assert_has(&daemon.ok("uninstall_app", json!({ "app": APP.package })), copy);
+    let older = file(&daemon, &apk::build(&Manifest { version_code: 6, ..APP }));
+    assert_has(&daemon.err("install_app", older.clone()), copy);
+
+    let refusal = "Failure [INSTALL_FAILED_DEPRECATED_SDK_VERSION: App package must target at least SDK version 23]";
+    daemon.phone.answer("pm install", Answer::stdout(refusal).then(End::Exit(1)));
+    assert_has(&daemon.err("install_app", older), "Its targetSdk is too old");
+}

@@ -6,7 +6,7 @@ use serde_json::json;
 use simulated_phone::termux_api::{Effect, Fix, Personal};
 
 use crate::personal::{in_termux, running, started};
-use crate::support::{Daemon, assert_has};
+use crate::support::{Daemon, assert_has, eventually};
 
 fn serve() -> Daemon {
     in_termux(Personal::default(), &[])
@@ -45,10 +45,24 @@ fn a_stale_location_is_called_stale_and_none_is_an_error() {
     let daemon = serve();
     daemon.phone.termux_api().change(|app| app.background_limits = true);
     assert_has(&daemon.err("get_location", json!({ "timeout_seconds": 1 })), "found no location in 1 s");
-    daemon.phone.termux_api().change(|app| app.last_fix = fix("gps", 7_500_000));
+
+    let daemon = serve();
+    daemon.phone.termux_api().change(|app| (app.background_limits, app.last_fix) = (true, fix("gps", 7_500_000)));
     let said = daemon.ok("get_location", json!({ "timeout_seconds": 1 }));
     assert!(said.starts_with("Stale: ") && said.contains("2h 5m ago"), "{said}");
-    assert_eq!(running(&daemon), 0);
+}
+
+#[test]
+fn nothing_is_sent_behind_a_search_for_a_location_so_nothing_happens_late() {
+    let daemon = serve();
+    daemon.phone.termux_api().change(|app| app.next_fix = None);
+    daemon.err("get_location", json!({ "timeout_seconds": 1 }));
+    let notify = || daemon.call("notify", json!({ "text": "Hi" }));
+    assert_has(&notify().text, "still looking for a location and takes no other request meanwhile, so nothing was");
+    daemon.phone.termux_api().change(|app| app.next_fix = fix("network", 0));
+    eventually("the search ends", || running(&daemon) == 0);
+    assert_eq!(daemon.phone.effects(), []);
+    assert!(!notify().failed);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::report::Report;
 use super::{Collected, Kind};
-use crate::android::{dumpsys, logcat};
+use crate::android::{dumpsys, logcat, zone};
 use crate::error::{Result, bail};
 use crate::exec::Exec;
 use crate::text::with_ascii_digits;
@@ -18,7 +18,7 @@ const DIVIDER: &str = "========================================";
 const ZONE_DOUBT: SignedDuration = SignedDuration::from_hours(26);
 
 pub async fn read(exec: &Exec, collected: &mut Collected<'_>) -> Result<()> {
-    let zone = TimeZone::system();
+    let zone = zone::system();
     // Printing everything would include megabytes of other reports, and one call takes only one tag.
     let listing = dumpsys::run(exec, "dropbox", &[]).await?;
     let since = collected.filter.since;

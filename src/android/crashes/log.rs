@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use jiff::Zoned;
-
 use super::report::Report;
 use super::{Collected, Kind};
 use crate::android::logcat::{self, Level, Line};
+use crate::android::zone;
 use crate::error::Result;
 use crate::exec::Exec;
 
@@ -21,7 +20,7 @@ const OPENINGS: [(Kind, &str, &[&str]); 4] = [
 const OPEN_REPORTS: usize = 16;
 
 pub async fn read(exec: &Exec, collected: &mut Collected<'_>) -> Result<()> {
-    let now = Zoned::now();
+    let now = zone::now();
     let mut open = VecDeque::<((Kind, u32, u32), Report)>::new();
     let mut last_line = None;
     let since = collected.filter.since;

@@ -19,6 +19,7 @@ const REMOVAL_TIME: Duration = Duration::from_secs(45);
 /// Streams the APK to the package manager. `progress` takes the bytes sent and their total.
 pub async fn install(
     exec: &Exec,
+    package: &str,
     mut apk: File,
     allow_downgrade: bool,
     timeout: Duration,
@@ -52,7 +53,15 @@ pub async fn install(
     let listen = async { stdout.take(CHUNK as u64).read_to_end(&mut printed).await.map_err(Error::outcome_unknown) };
     tokio::try_join!(send, listen)?;
     let ending = ending.await.map_err(Error::outcome_unknown)?.in_time(&command)?;
-    succeeded("install the APK", &Output { code: ending.code, stdout: printed, stderr: ending.stderr })
+    let output = Output { code: ending.code, stdout: printed, stderr: ending.stderr };
+    let Err(error) = succeeded("install the APK", &output) else { return Ok(()) };
+    let said = format!("{}{}", output.text(), output.stderr);
+    if ["UPDATE_INCOMPATIBLE", "VERSION_DOWNGRADE"].iter().any(|conflict| said.contains(conflict))
+        && let Some(copies) = super::details(exec, package).await.ok().and_then(|details| details.other_copies())
+    {
+        return Err(error.reworded(|refusal| format!("{refusal} {copies}")));
+    }
+    Err(error)
 }
 
 pub async fn uninstall(exec: &Exec, package: &str) -> Result<()> {

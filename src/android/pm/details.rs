@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::android::dumpsys;
 use crate::error::{Error, Result};
 use crate::exec::{Exec, android_user};
-use crate::text::with_ascii_digits;
+use crate::text::{listed, with_ascii_digits};
 
 #[derive(Debug, Default)]
 pub struct Details {
     /// The first value of each `key=value` of the package and of this user's part of it.
     fields: BTreeMap<String, String>,
+    /// The other Android users that have it installed: a work profile, a clone's, another person.
+    pub other_users: BTreeSet<u32>,
     pub requested: BTreeSet<String>,
     /// Granted at install, for good.
     pub fixed: BTreeSet<String>,
@@ -34,6 +36,15 @@ impl Details {
         self.fixed.contains(permission) || self.runtime.get(permission) == Some(&true)
     }
 
+    /// A sentence on the copies that no tool reaches. They share the APK, and so its key and its version.
+    pub fn other_copies(&self) -> Option<String> {
+        let users = listed(self.other_users.iter().map(|user| Some(user.to_string())))?;
+        Some(format!(
+            "A copy in another profile (Android user {users}) outlasts uninstall_app, and blocks an older or \
+             differently signed build until the owner removes it there."
+        ))
+    }
+
     /// `block` is what is indented under a package or a shared user.
     fn read<'a>(&mut self, block: impl Iterator<Item = &'a str>, user: u32) {
         let (mut list, mut list_indent, mut is_this_user) = ("", 0, true);
@@ -44,6 +55,8 @@ impl Details {
             }
             if let Some((number, _)) = line.strip_prefix("User ").and_then(|rest| rest.split_once(':')) {
                 is_this_user = number.parse() == Ok(user);
+                let has_copy = !is_this_user && line.contains(" installed=true");
+                self.other_users.extend(number.parse::<u32>().ok().filter(|_| has_copy));
             }
             let name = || line.split([':', ',']).next().unwrap_or_default().to_owned();
             match list {

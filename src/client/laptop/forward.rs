@@ -1,5 +1,6 @@
 //! `adb forward`, and who is at the far end of it.
 
+use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, TcpListener};
 
 use super::adb::Device;
@@ -8,6 +9,7 @@ use crate::error::{Error, Result, bail};
 const PORTS: std::ops::Range<u16> = 18000..18100;
 const ROOT: u32 = 0;
 const SHELL: u32 = 2000;
+const UIDS_PER_USER: u32 = 100_000;
 
 /// The port that the phone had before if it can still be had, else the first that is nobody's.
 pub async fn free_port(device: &Device, phone_port: u16, before: Option<u16>, given_out: &[u16]) -> Result<u16> {
@@ -37,18 +39,17 @@ pub async fn open(device: &Device, local_port: u16, phone_port: u16) -> Result<(
 
 /// Any app can listen on the phone's loopback while the daemon is down. It must get no token, and give no binary.
 pub async fn check_listener(device: &Device, port: u16) -> Result<()> {
-    let script =
-        r#"cat /proc/net/tcp /proc/net/tcp6; "${ANDROID_ROOT:-/system}/bin/pm" list packages -U com.termux; true"#;
-    let answer = device.shell(script, &[]).await?;
+    let answer = device.shell(&format!("cat /proc/net/tcp /proc/net/tcp6; {}", list_termux(0)), &[]).await?;
     let sockets: Vec<Socket> = answer.lines().filter_map(Socket::parse).filter(|socket| socket.port == port).collect();
     if !sockets.iter().any(|socket| socket.listens) {
         bail!(
             "No daemon listens on port {port} of the phone. Start android-mcpd in Termux, or without Termux use --push."
         );
     }
-    let termux = answer.lines().filter_map(|line| line.trim().strip_prefix("package:com.termux uid:"));
-    let trusted: Vec<u32> =
-        termux.flat_map(|uids| uids.split(',')).filter_map(|uid| uid.parse().ok()).chain([ROOT, SHELL]).collect();
+    let mut trusted: Vec<u32> = termux_uid(&answer).into_iter().chain([ROOT, SHELL]).collect();
+    for user in BTreeSet::from_iter(sockets.iter().map(|socket| socket.uid / UIDS_PER_USER).filter(|user| *user != 0)) {
+        trusted.extend(termux_uid(&device.shell(&list_termux(user), &[]).await?));
+    }
     match sockets.iter().find(|socket| !trusted.contains(&socket.uid)) {
         Some(Socket { uid, .. }) => bail!(
             "Port {port} on the phone belongs to uid {uid}, which is neither Termux nor the shell, so nothing was sent. \
@@ -56,6 +57,16 @@ pub async fn check_listener(device: &Device, port: u16) -> Result<()> {
         ),
         None => Ok(()),
     }
+}
+
+/// With no `--user`, Android 13 and later list every profile, and throw at one that is closed to the shell user, such
+/// as Samsung's Secure Folder (PackageManagerShellCommand.java, `runListPackages`).
+fn list_termux(user: u32) -> String {
+    format!(r#""${{ANDROID_ROOT:-/system}}/bin/pm" list packages --user {user} -U com.termux; true"#)
+}
+
+fn termux_uid(listing: &str) -> Option<u32> {
+    listing.lines().find_map(|line| line.trim().strip_prefix("package:com.termux uid:")?.parse().ok())
 }
 
 /// A row of /proc/net/tcp.

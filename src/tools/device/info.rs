@@ -38,7 +38,7 @@ pub async fn get_device_info(call: Call, _: NoArguments) -> Result<Reply> {
         ("Display", part_of(&window, display)),
         ("Network", network(network_type)),
         ("Foreground app", part_of(&window, |status| status.foreground.clone())),
-        ("Time", Ok(jiff::Zoned::now().strftime("%F %T %:z %a").to_string())),
+        ("Time", Ok(crate::android::zone::now().strftime("%F %T %:z %a").to_string())),
         ("Rights", Ok(exec.describe_rights().await)),
         ("Works now", Ok(works)),
     ];

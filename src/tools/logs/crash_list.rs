@@ -1,9 +1,9 @@
 //! The reply of `get_crashes`.
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
 use crate::android::crashes::{Crash, Findings, Group, Kind, REPORT_LIMIT, is_plain, shown};
+use crate::android::zone;
 use crate::text::quoted;
 
 /// Unless `in_full`, it shows nothing that an app's data can be part of: no message, thread name or window title.
@@ -53,7 +53,7 @@ fn withheld_cause(crash: &Crash) -> &str {
 }
 
 fn local(time: Timestamp) -> String {
-    TimeZone::system().to_datetime(time).strftime("%F %T").to_string()
+    zone::system().to_datetime(time).strftime("%F %T").to_string()
 }
 
 fn heading(Group { newest, first, count }: &Group) -> String {

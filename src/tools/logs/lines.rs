@@ -5,6 +5,7 @@ use std::fmt::Write;
 use jiff::tz::TimeZone;
 
 use crate::android::logcat::{Entry, Level, Tail};
+use crate::android::zone;
 use crate::text::one_line;
 use crate::tools::TEXT_LIMIT;
 
@@ -12,7 +13,7 @@ use crate::tools::TEXT_LIMIT;
 const HEAD_ROOM: usize = 1000;
 
 pub fn show(subject: &str, level: Level, tail: &Tail) -> String {
-    let zone = TimeZone::system();
+    let zone = zone::system();
     let line = |index: usize, first: usize| line(&tail.entries[index], tail.entries[first..index].last(), &zone);
     // The gate would cut the end of a long reply, where the newest lines are.
     let mut room = Some(TEXT_LIMIT - HEAD_ROOM);

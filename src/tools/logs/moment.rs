@@ -4,12 +4,13 @@ use jiff::civil::{Date, DateTime, Time};
 use jiff::{Span, Timestamp, Zoned};
 
 use crate::android::logcat::{Cursor, Since};
+use crate::android::zone;
 use crate::error::{Error, Result};
 use crate::text::{quoted, shorten, with_ascii_digits};
 
 pub fn parse(written: &str) -> Result<Since> {
     let text = with_ascii_digits(written.trim().trim_matches(['"', '\'']));
-    let since = Cursor::parse(&text).map(Since::Cursor).or_else(|| read(&text, &Zoned::now()).map(Since::Time));
+    let since = Cursor::parse(&text).map(Since::Cursor).or_else(|| read(&text, &zone::now()).map(Since::Time));
     since.ok_or_else(|| {
         let written = quoted(shorten(written, 80));
         Error::new(format!(

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use crate::android::getprop;
+use crate::android::{getprop, zone};
 use crate::error::{Because, Error, Result};
 use crate::exec::Exec;
 use crate::text::{fold, quoted, shorten, with_ascii_digits};
@@ -18,7 +18,7 @@ impl Clock {
     /// Read at each call and not from `TZ`: the phone travels, and termux-api's times follow Android's setting.
     pub async fn of_phone(exec: &Exec) -> Result<Self> {
         let zone = match getprop::properties(exec).await?.get("persist.sys.timezone") {
-            Some(name) => TimeZone::get(name).because("Cannot find the rules of the phone's time zone")?,
+            Some(name) => zone::named(name).because("Cannot find the rules of the phone's time zone")?,
             None => TimeZone::UTC,
         };
         Ok(Self { zone })

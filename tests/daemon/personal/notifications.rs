@@ -51,7 +51,7 @@ fn a_message_cannot_pose_as_another_apps_notification() {
 #[test]
 fn only_the_owner_sees_what_termux_and_shizuku_post() {
     let daemon = as_shell(vec![posted("com.termux", "2026-05-01T08:00Z", "Script", "key 1234")]);
-    assert_has(&daemon.ok("list_notifications", json!({})), "key 1234");
+    assert_has(&daemon.as_console().ok("list_notifications", json!({})), "key 1234");
     assert_eq!(daemon.as_guest("guest", "personal").ok("list_notifications", json!({})), "No notifications found.");
 }
 

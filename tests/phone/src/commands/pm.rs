@@ -1,11 +1,12 @@
 //! `pm` and `cmd package`.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
 
 use super::intent::Intent;
 use super::{Call, Outcome, exception, fail, value_of};
-use crate::{Fault, Package, ui};
+use crate::{Fault, Package, Phone, Store, ui};
 
 /// What Termux's manifest asks for beyond the ordinary.
 const TERMUX_PERMISSIONS: [&str; 4] = ["DUMP", "PACKAGE_USAGE_STATS", "READ_LOGS", "WRITE_SECURE_SETTINGS"];
@@ -13,6 +14,10 @@ const TERMUX_PERMISSIONS: [&str; 4] = ["DUMP", "PACKAGE_USAGE_STATS", "READ_LOGS
 pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
     let (phone, packages) = (&call.phone, call.phone.packages().get());
     match args {
+        // The phone has a secure folder.
+        ["list", "packages", options @ ..] if call.state.api >= 33 && !options.contains(&"--user") => {
+            return exception("list", "SecurityException: Shell does not have permission to access user 150");
+        }
         ["list", "packages", options @ ..] => list(call, options),
         ["path", .., name] if packages.contains_key(*name) => {
             let files = phone.apk_path(name).parent().map(fs::read_dir).into_iter().flatten().flatten().flatten();
@@ -31,6 +36,8 @@ pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
             Some(package) if !package.system || args.contains(&"--user") => {
                 phone.change(|state| state.stop(name));
                 phone.packages().change(|packages| packages.remove(*name));
+                // A test may have placed none.
+                let _ = fs::remove_file(phone.apk_path(name));
                 println!("Success");
             }
             Some(_) => return failure("DELETE_FAILED_INTERNAL_ERROR"),
@@ -48,6 +55,13 @@ pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
         _ => return fail(255, format!("Unknown command: {}", args.first().unwrap_or(&""))),
     }
     Ok(())
+}
+
+impl Phone {
+    /// The apps of Android user 10.
+    pub fn work_profile(&self) -> Store<BTreeMap<String, Package>> {
+        self.store("work-profile")
+    }
 }
 
 fn failure(reason: &str) -> Outcome {
@@ -106,7 +120,8 @@ fn install(call: &Call, options: &[&str]) -> Outcome {
         let _ = fs::remove_file(&staged);
         return failure("INSTALL_PARSE_FAILED_NOT_APK: Failed to parse /data/app/vmdl1.tmp/base.apk");
     };
-    let is_older = phone.packages().get().get(&name).is_some_and(|installed| installed.version_code > version_code);
+    let installed = phone.packages().get().remove(&name).or_else(|| phone.work_profile().get().remove(&name));
+    let is_older = installed.is_some_and(|installed| installed.version_code > version_code);
     if is_older && !options.contains(&"-d") {
         fs::remove_file(&staged).expect("remove a staged APK");
         return failure("INSTALL_FAILED_VERSION_DOWNGRADE");

@@ -1,6 +1,7 @@
 //! The methods that change something. Most say nothing, whether they worked or not.
 
 use std::fs;
+use std::mem::replace;
 use std::path::Path;
 
 use serde_json::json;
@@ -36,7 +37,14 @@ pub fn notify(phone: &Phone, _: &App, intent: &Intent) -> Answer {
     silently(phone, [Effect::Notification { title, text: intent.input.trim().into(), id }])
 }
 
-pub fn speak(phone: &Phone, _: &App, intent: &Intent) -> Answer {
+pub fn speak(phone: &Phone, app: &App, intent: &Intent) -> Answer {
+    if app.speech_fails {
+        std::thread::sleep(std::time::Duration::from_secs(10));
+        return silently(phone, []);
+    }
+    if intent.text("engine") == Some("LIST_AVAILABLE") {
+        return printed(json!([{ "name": "com.example.tts", "label": "Speech", "default": true }]));
+    }
     let (language, region) = (text(intent, "language"), text(intent, "region"));
     silently(phone, [Effect::Speech { text: intent.input.clone(), language, region }])
 }
@@ -79,7 +87,8 @@ pub fn clipboard(phone: &Phone, _: &App, intent: &Intent) -> Answer {
 }
 
 pub fn dialog(phone: &Phone, app: &App, intent: &Intent) -> Answer {
-    if !app.may_start_activities(phone) {
+    // While a dialog is up, Android shows that one again and drops the new one.
+    if !app.may_start_activities(phone) || phone.termux_api().change(|app| replace(&mut app.shows_dialog, true)) {
         return None;
     }
     let [widget, title, hint, values] = ["input_method", "input_title", "input_hint", "input_values"]
@@ -89,7 +98,11 @@ pub fn dialog(phone: &Phone, app: &App, intent: &Intent) -> Answer {
     let is_confirm = widget == "confirm";
     phone.record("effects", [Effect::Dialog { widget, title, hint, values }]);
     phone.wait_until(|| phone.termux_api().get().owner.is_some());
-    let (code, text) = match phone.termux_api().change(|app| app.owner.take())? {
+    let close = |app: &mut App| {
+        app.shows_dialog = false;
+        app.owner.take()
+    };
+    let (code, text) = match phone.termux_api().change(close)? {
         Owner::Accepts(_) if is_confirm => (0, "yes".into()),
         Owner::Declines if is_confirm => (0, "no".into()),
         Owner::Accepts(text) => (-1, text),

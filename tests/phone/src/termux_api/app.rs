@@ -18,6 +18,10 @@ pub struct App {
     pub background_limits: bool,
     /// It answers nothing until [`Phone::thaw_termux_api`].
     pub frozen: bool,
+    /// The speech engine fails to start.
+    pub speech_fails: bool,
+    /// A dialog is on the screen.
+    pub shows_dialog: bool,
     /// The recorder never closes its file.
     pub recorder_stalls: bool,
     /// Android ignores changes to the ring volume.
@@ -63,6 +67,8 @@ impl Default for App {
             may_draw_over_apps: true,
             background_limits: false,
             frozen: false,
+            speech_fails: false,
+            shows_dialog: false,
             recorder_stalls: false,
             do_not_disturb: false,
             owner: None,

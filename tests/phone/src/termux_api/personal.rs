@@ -20,6 +20,8 @@ pub struct Personal {
     pub messages: Vec<Message>,
     pub calls: Vec<LoggedCall>,
     pub notifications: Vec<Notification>,
+    /// Those of other Android users, each with its user.
+    pub others_notifications: Vec<(u32, Notification)>,
     pub events: Vec<CalendarEvent>,
 }
 

@@ -99,8 +99,17 @@ fn localised(app: &App, text: &str) -> String {
 pub fn location(phone: &Phone, app: &App, intent: &Intent) -> Answer {
     let provider = intent.text("provider").unwrap_or("gps");
     let is_last = intent.text("request") == Some("last");
-    let fix = if is_last { app.last_fix.as_ref() } else { app.next_fix.as_ref().filter(|_| app.may_sense(phone)) };
-    match fix.filter(|fix| provider == "passive" || provider == fix.provider) {
+    let find = |app: &App| {
+        let fix = if is_last { app.last_fix.clone() } else { app.next_fix.clone().filter(|_| app.may_sense(phone)) };
+        fix.filter(|fix| provider == "passive" || provider == fix.provider)
+    };
+    if !is_last && find(app).is_none() {
+        // The broadcast is not finished until there is a fix, and later ones queue behind it.
+        phone.termux_api().change(|app| app.frozen = true);
+        phone.wait_until(|| find(&phone.termux_api().get()).is_some());
+        phone.thaw_termux_api();
+    }
+    match find(&phone.termux_api().get()) {
         Some(fix) => printed(json!({
             "latitude": fix.latitude,
             "longitude": fix.longitude,
@@ -112,8 +121,7 @@ pub fn location(phone: &Phone, app: &App, intent: &Intent) -> Answer {
             "elapsedMs": fix.age_ms,
             "provider": fix.provider,
         })),
-        None if is_last => printed(json!({ "API_ERROR": "Failed to get location" })),
-        None => None,
+        None => printed(json!({ "API_ERROR": "Failed to get location" })),
     }
 }
 

@@ -36,11 +36,13 @@ pub fn dump(phone: &Phone, args: &[&str]) -> String {
         false => format!("String ({text})"),
     };
     let mut lines = vec!["Current Notification Manager state:".to_owned(), "  Notification List:".to_owned()];
-    for (notification, id) in phone.all_personal().notifications.iter().zip(1u32..) {
+    let personal = phone.all_personal();
+    let own = personal.notifications.into_iter().map(|notification| (0, notification));
+    for ((user, notification), id) in own.chain(personal.others_notifications).zip(1u32..) {
         let (package, hash) = (&notification.package, id.wrapping_mul(0x9e37_79b9) >> 4);
         lines.extend([
             format!(
-                "    NotificationRecord(0x{hash:08x}: pkg={package} user=UserHandle{{0}} id={id} tag=null importance=3 \
+                "    NotificationRecord(0x{hash:08x}: pkg={package} user=UserHandle{{{user}}} id={id} tag=null importance=3 \
                  key=0|{package}|{id}|null|10000: Notification(channel=default shortcut=null))"
             ),
             "      notification=".into(),

@@ -17,7 +17,9 @@ fn localised(call: &Call, text: &str) -> String {
 
 pub(super) fn package(call: &Call, args: &[&str]) -> String {
     let name = args.last().unwrap_or(&"");
-    let Some(package) = call.phone.packages().get().remove(*name) else {
+    let (own, copy) = (call.phone.packages().get().remove(*name), call.phone.work_profile().get().remove(*name));
+    let (has_own, has_copy) = (own.is_some(), copy.is_some());
+    let Some(package) = own.or(copy) else {
         return format!("Dexopt state:\n  Unable to find package: {name}\n");
     };
     let [installed, updated] = ["2024-02-01 09:00:00", "2024-03-01 10:00:02"].map(|time| localised(call, time));
@@ -38,12 +40,13 @@ pub(super) fn package(call: &Call, args: &[&str]) -> String {
       android.permission.INTERNET
 {}    install permissions:
       android.permission.INTERNET: granted=true
-    User 0: ceDataInode=4211 installed=true hidden=false suspended=false stopped={} notLaunched=false enabled=0
+    User 0: ceDataInode=4211 installed={has_own} hidden=false suspended=false stopped={} notLaunched=false enabled=0
       firstInstallTime={installed}
 org.apache.http.legacy overlay paths:
           /product/overlay/Legacy.apk
       runtime permissions:
-{}",
+{}    User 10: ceDataInode=0 installed={has_copy} hidden=false suspended=false stopped=true notLaunched=true enabled=0
+",
         if call.state.api >= 34 { "appId" } else { "userId" },
         package.uid,
         package.version_code,
