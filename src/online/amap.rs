@@ -13,7 +13,7 @@ use crate::error::{Error, Result, bail};
 use crate::state::{Online, Secret};
 use crate::text::{quoted, shorten};
 
-/// China lies south of this and east of it, so the order of two numbers there is never in doubt.
+/// In China every latitude is below this number and every longitude above it, so the two cannot be confused.
 pub const LARGEST_LATITUDE: f64 = 60.0;
 pub const MARKER_LIMIT: usize = 10;
 
@@ -61,9 +61,15 @@ impl<'a> Amap<'a> {
 }
 
 fn is_busy(answer: &Answer) -> bool {
-    answer.text_at("/infocode").is_some_and(|code| matches!(code.parse(), Ok(10019..=10022)))
+    let code = answer.text_at("/infocode").and_then(|code| code.parse().ok());
+    answer.is_rate_limited() || code.is_some_and(is_per_second_limit)
 }
 
+fn is_per_second_limit(code: u32) -> bool {
+    matches!(code, 10014..=10016 | 10019..=10023)
+}
+
+/// The codes are those of AMap's page on errors (错误码说明).
 fn judge(answer: &Answer) -> Result<Value> {
     let body: Value = answer.json()?;
     if body["status"] == "1" {
@@ -71,12 +77,17 @@ fn judge(answer: &Answer) -> Result<Value> {
     }
     let code = number(&body["infocode"]).unwrap_or_default() as u32;
     let advice = match code {
-        10001 | 10002 | 10005 | 10009 | 10010 => {
+        10001 | 10002 | 10005 | 10006 | 10008..=10010 | 10013 => {
             "The owner must check amap_key: a valid key of the Web Service type, allowed from this address."
         }
         10007 => "The key demands a signature, which is not supported. The owner can turn signing off for it.",
-        10003 | 10044 | 40000 => "The key's quota is spent. Try again tomorrow.",
-        10004 | 10019..=10022 => "It has had too many requests. Try again in a minute.",
+        10012 | 10041 => "The key has no right to this service, or no longer. The owner must ask AMap for it.",
+        10026 => "The key's account is suspended. The owner must appeal in AMap's console.",
+        40000 | 40002 | 40003 => "The account's paid plan is used up or has expired. The owner must renew it.",
+        10003 | 10029 | 10044 | 10045 => "The day's quota is spent. Try again tomorrow.",
+        _ if code == 10004 || is_per_second_limit(code) => "It has had too many requests. Try again in a minute.",
+        10017 | 20003 => "The fault is AMap's own. Try again later.",
+        20012 => "It does not search for those words. Try others.",
         20011 | 20800 => "It covers mainland China only.",
         20801..=20803 => "There is no such route. Try another mode, or nearer points.",
         30000..40000 => "It could not make sense of that. Try another wording, or name the city.",

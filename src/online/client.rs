@@ -1,4 +1,4 @@
-//! The one HTTPS client: a deadline, a bounded reply, backoff on passing faults, and no key in anything that it returns.
+//! The one HTTPS client: a deadline, a bounded reply, retries of temporary failures, and no key in anything that it returns.
 
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ pub struct Client(ureq::Agent);
 
 #[derive(Clone)]
 pub struct Request {
-    /// The name by which errors call it. They never show the URL, which may hold a key or a password.
+    /// The service's name, for errors. They never show the URL, which may hold a key or a password.
     service: &'static str,
     url: String,
     query: Vec<(&'static str, String)>,
@@ -74,20 +74,21 @@ impl Default for Client {
             // A redirect would take the key to another host.
             .max_redirects(0)
             .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
-            .accept("application/json, image/*");
+            // Brave answers 422 to anything but this or a lone application/json (n8n-io/n8n#38594).
+            .accept("*/*");
         Self(config.build().new_agent())
     }
 }
 
 impl Client {
-    /// `is_busy` knows a passing fault that the service reports inside a success.
-    pub async fn get(&self, request: &Request, is_busy: fn(&Answer) -> bool) -> Result<Answer> {
+    /// Retries while the connection breaks, a gateway fails, or `is_temporary` holds for the answer.
+    pub async fn get(&self, request: &Request, is_temporary: fn(&Answer) -> bool) -> Result<Answer> {
         let mut waits = BACKOFF.into_iter();
         loop {
             let (agent, sent) = (self.0.clone(), request.clone());
             let outcome = tokio::task::spawn_blocking(move || send(&agent, &sent)).await.because(request.service)?;
             let asked_for = match &outcome {
-                Ok(answer) if matches!(answer.status, 429 | 502..=504) || is_busy(answer) => {
+                Ok(answer) if matches!(answer.status, 502..=504) || is_temporary(answer) => {
                     Some(answer.retry_after.unwrap_or_default())
                 }
                 Err(ureq::Error::Io(_) | ureq::Error::ConnectionFailed) => Some(Duration::ZERO),
@@ -134,6 +135,10 @@ fn explain(service: &str, fault: &ureq::Error) -> Error {
 }
 
 impl Answer {
+    pub fn is_rate_limited(&self) -> bool {
+        self.status == 429
+    }
+
     /// The body of a success. Call it after looking for the service's own account of a failure.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
         let service = self.service;
@@ -147,6 +152,9 @@ impl Answer {
             300..400 => {
                 bail!("{service} redirects elsewhere, which is not followed. Set its final address in the config.")
             }
+            status @ (400..=407 | 409..500) => bail!(
+                "{service} refused with HTTP {status}, and would do so again. The owner must check its address and key in the config."
+            ),
             status => bail!("{service} answered HTTP {status}. Try again later."),
         }
     }

@@ -1,9 +1,12 @@
 //! Open-Meteo's geocoding and forecast, which need no key.
 
+use std::cmp::Reverse;
+
+use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::client::Request;
+use super::client::{Answer, Request};
 use super::{Client, Point};
 use crate::error::{Result, bail};
 use crate::state::Online;
@@ -12,6 +15,7 @@ use crate::text::{quoted, shorten};
 /// Its licence asks for this.
 pub const CREDIT: &str = "Weather data by Open-Meteo.com (CC BY 4.0)";
 const SERVICE: &str = "Open-Meteo";
+const CITIES_SHOWN: usize = 4;
 
 #[derive(Deserialize)]
 pub struct City {
@@ -20,6 +24,8 @@ pub struct City {
     country: Option<String>,
     latitude: f64,
     longitude: f64,
+    #[serde(default)]
+    population: u64,
 }
 
 #[derive(Deserialize)]
@@ -39,7 +45,7 @@ pub struct Current {
     pub wind_speed_10m: Option<f64>,
 }
 
-/// Each list runs beside `time`.
+/// Each list has one item for each day in `time`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Daily {
@@ -71,19 +77,31 @@ pub async fn cities(client: &Client, options: &Online, name: &str) -> Result<Vec
         #[serde(default)]
         results: Vec<City>,
     }
-    for (name, language) in searches(name) {
-        let request =
-            Request::new(SERVICE, &options.geocoding_url, "/v1/search").with("name", name).with("language", language);
-        let Found { results } = ask(client, request.with("count", 4)).await?;
-        if !results.is_empty() {
-            return Ok(results);
+    for (language, spellings) in searches(name) {
+        let search = |spelling| {
+            let request = Request::new(SERVICE, &options.geocoding_url, "/v1/search").with("name", spelling);
+            ask::<Found>(client, request.with("language", language).with("count", CITIES_SHOWN))
+        };
+        let found = try_join_all(spellings.iter().map(search)).await?;
+        let mut cities: Vec<City> = Vec::new();
+        for city in found.into_iter().flat_map(|found| found.results) {
+            if !cities.iter().any(|other| (other.latitude, other.longitude) == (city.latitude, city.longitude)) {
+                cities.push(city);
+            }
+        }
+        if spellings.len() > 1 {
+            cities.sort_by_key(|city| Reverse(city.population));
+            cities.truncate(CITIES_SHOWN);
+        }
+        if !cities.is_empty() {
+            return Ok(cities);
         }
     }
     Ok(Vec::new())
 }
 
-/// A name is looked up in one language, which its script suggests. A Chinese city may be listed with or without 市.
-fn searches(name: &str) -> Vec<(String, &'static str)> {
+/// The languages in which to try a name, which its script suggests, each with the ways to spell the name there.
+fn searches(name: &str) -> Vec<(&'static str, Vec<String>)> {
     let language = name.chars().rev().find_map(|character| match character {
         '\u{370}'..='\u{3ff}' => Some("el"),
         '\u{400}'..='\u{4ff}' if name.to_lowercase().contains(['і', 'ї', 'є', 'ґ']) => Some("uk"),
@@ -97,15 +115,20 @@ fn searches(name: &str) -> Vec<(String, &'static str)> {
         '\u{ac00}'..='\u{d7af}' => Some("ko"),
         _ => None,
     });
-    let as_given = |language| (name.to_owned(), language);
+    // Two characters match only exactly (geocoding-api, GeocodingDatabase.swift), and a city is often listed with its
+    // rank: 北京 finds only villages, and 北京市 the capital (geocoding-api#20). So each rank is tried as well.
+    let (city, country) = name.split_at(name.find([',', '，']).unwrap_or(name.len()));
+    let with_ranks = |language, ranks: &[&str]| {
+        let bare = ranks.iter().find_map(|rank| city.trim().strip_suffix(rank)).filter(|bare| bare.chars().count() > 1);
+        let (bare, country) = (bare.unwrap_or(city.trim()), country.replace('，', ","));
+        (language, [""].iter().chain(ranks).map(|rank| format!("{bare}{rank}{country}")).collect())
+    };
+    let as_given = |language| (language, vec![name.to_owned()]);
     match language {
         None => vec![as_given("en")],
-        Some("zh") => vec![
-            as_given("zh"),
-            (name.strip_suffix('市').map_or_else(|| format!("{name}市"), str::to_owned), "zh"),
-            as_given("ja"),
-        ],
-        Some(language) => vec![as_given(language), (deunicode::deunicode(name), "en")],
+        Some("zh") => vec![with_ranks("zh", &["市"]), with_ranks("ja", &["市", "都"])],
+        Some("ko") => vec![with_ranks("ko", &["특별시", "광역시", "시"]), ("en", vec![deunicode::deunicode(name)])],
+        Some(language) => vec![as_given(language), ("en", vec![deunicode::deunicode(name)])],
     }
 }
 
@@ -126,7 +149,7 @@ pub async fn forecast(client: &Client, options: &Online, point: Point, days: u32
 }
 
 async fn ask<T: DeserializeOwned>(client: &Client, request: Request) -> Result<T> {
-    let answer = client.get(&request, |_| false).await?;
+    let answer = client.get(&request, Answer::is_rate_limited).await?;
     match answer.text_at("/reason") {
         Some(reason) => bail!("{SERVICE} refused: {}", quoted(shorten(&reason, 200))),
         None => answer.json(),

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Client;
-use super::client::{KeyPlace, Request};
+use super::client::{Answer, KeyPlace, Request};
 use crate::error::{Result, bail};
 use crate::state::{Online, Secret};
 use crate::text::{quoted, shorten};
@@ -48,6 +48,14 @@ async fn searxng(client: &Client, base: &str, query: &Query<'_>) -> Result<Vec<H
     let answer = client
         .get(&request.with("q", query.words).with("format", "json").with("time_range", query.within), |_| false)
         .await?;
+    // The limiter wants a browser's headers, and even then allows four JSON requests an hour (searx/limiter.py,
+    // searx/botdetection/ip_limit.py), so waiting does not help.
+    if answer.is_rate_limited() {
+        bail!(
+            "That SearXNG instance's limiter refuses programs. Its owner must add this phone's address to pass_ip in \
+             limiter.toml, or switch the limiter off."
+        );
+    }
     if answer.status == 403 {
         bail!("That SearXNG instance does not serve JSON. Its owner must add json to search.formats.");
     }
@@ -77,11 +85,13 @@ async fn brave(client: &Client, base: &str, key: &Secret, query: &Query<'_>) -> 
         .with("count", query.count)
         .with("freshness", query.within.get(..1).map(|initial| format!("p{initial}")).unwrap_or_default())
         .with("text_decorations", false);
-    let answer = client.get(&request, |_| false).await?;
-    match answer.text_at("/error/detail").filter(|_| answer.status != 429) {
-        Some(detail) => {
-            bail!("Brave Search refused: {}. The owner may need to check brave_key.", quoted(shorten(&detail, 200)))
-        }
-        None => Ok(answer.json::<Found>()?.web.results),
-    }
+    let answer = client.get(&request, Answer::is_rate_limited).await?;
+    let Some(detail) = answer.text_at("/error/detail").filter(|_| !answer.is_rate_limited()) else {
+        return Ok(answer.json::<Found>()?.web.results);
+    };
+    let advice = match answer.text_at("/error/code").as_deref() {
+        Some("VALIDATION") => "Try a shorter query.",
+        _ => "The owner may need to check brave_key.",
+    };
+    bail!("Brave Search refused: {}. {advice}", quoted(shorten(&detail, 200)))
 }

@@ -157,7 +157,19 @@ fn empty_and_ambiguous_results_say_so() {
 #[test]
 fn an_error_inside_a_200_is_an_error_and_only_a_passing_one_is_retried() {
     let (daemon, amap) = serve(&[]);
-    for (code, advice, tries) in [("10001", "amap_key", 1), ("10003", "quota", 1), ("10021", "too many requests", 3)] {
+    for (code, advice, tries) in [
+        ("10001", "amap_key", 1),
+        ("10013", "amap_key", 1),
+        ("10003", "tomorrow", 1),
+        ("10012", "no right", 1),
+        ("10041", "no right", 1),
+        ("10026", "suspended", 1),
+        ("40000", "renew", 1),
+        ("40002", "renew", 1),
+        ("10014", "too many requests", 3),
+        ("10015", "too many requests", 3),
+        ("10021", "too many requests", 3),
+    ] {
         amap.answer("/v3/staticmap", failure(code, &format!("BAD key={KEY}")));
         let error = daemon.err("get_map", json!({ "locations": "116.48,39.99" }));
         assert_has(&error, advice);
@@ -176,4 +188,15 @@ fn an_error_inside_a_200_is_an_error_and_only_a_passing_one_is_retried() {
 #[test]
 fn with_no_key_it_says_where_to_set_one() {
     assert_has(&Rig::app().serve(&["--enable", "maps"]).err("geocode", json!({ "location": "北京" })), "amap_key");
+}
+
+#[test]
+fn no_page_is_offered_past_the_two_hundredth_place() {
+    let (daemon, amap) = serve(&[]);
+    let mut found = places();
+    found["count"] = "900".into();
+    amap.answer("/v3/place/text", found);
+    let page = |page| daemon.ok("search_places", json!({ "query": "火锅", "page": page }));
+    assert_has(&page(7), "pass page=8");
+    assert_lacks(&page(8), "More");
 }

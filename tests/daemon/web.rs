@@ -28,11 +28,13 @@ fn the_weather_of_a_city_in_any_script() {
     let (daemon, service) = serve(&["--weather-url", "--geocoding-url"]);
     // Open-Meteo's Geocoding API (open-meteo.com/en/docs/geocoding-api), which leaves out what is empty.
     let nothing = json!({ "generationtime_ms": 0.4 }).to_string();
-    let cities = json!({ "results": [
-        { "id": 1, "name": "北京市", "latitude": 39.9075, "longitude": 116.39723, "country": "中国", "admin1": "北京市" },
-        { "id": 2, "name": "北京", "latitude": 30.7, "longitude": 108.6 },
-    ] });
-    service.answer_in_turn("/v1/search", &[("200 OK", nothing.as_bytes()), ("200 OK", cities.to_string().as_bytes())]);
+    let capital = json!({ "name": "北京市", "latitude": 39.9075, "longitude": 116.39723, "country": "中国", "admin1": "北京市",
+                          "population": 18_960_744 });
+    let village = json!({ "name": "北京", "latitude": 30.7, "longitude": 108.6 });
+    // Two characters match only exactly (geocoding-api#20).
+    service.answer_by("/v1/search", move |request| {
+        ("200 OK", json!({ "results": [if request["name"] == "北京" { &village } else { &capital }] }))
+    });
     service.answer("/v1/forecast", forecast());
     let expected = "Weather for \"北京市, 中国\" at wgs84:39.907500,116.397230; times in \"Asia/Shanghai\"\n\
         Now (2027-01-02T16:00): light snow, -3.5 °C, feels like -8 °C, humidity 64%, wind 11.2 km/h\n\
@@ -40,9 +42,13 @@ fn the_weather_of_a_city_in_any_script() {
         2027-01-03: no data\n\
         Other matches: \"北京\" at wgs84:30.700000,108.600000\n\
         Weather data by Open-Meteo.com (CC BY 4.0)";
-    assert_eq!(daemon.ok("get_weather", json!({ "city": " 北京 " })), expected);
-    let requests = service.take_requests();
-    assert_eq!([&requests[0]["language"], &requests[1]["name"], &requests[2]["latitude"]], ["zh", "北京市", "39.91"]);
+    for city in [" 北京 ", "北京市", "北京，中国"] {
+        assert_has(&daemon.ok("get_weather", json!({ "city": city })), expected.split("\nOther").next().unwrap());
+        let requests = service.take_requests();
+        assert_eq!([&requests[0]["language"], &requests[2]["latitude"]], ["zh", "39.91"]);
+    }
+    assert_eq!(daemon.ok("get_weather", json!({ "city": "北京" })), expected);
+    service.take_requests();
 
     service.answer_in_turn("/v1/search", &[("200 OK", nothing.as_bytes())]);
     assert_has(&daemon.err("get_weather", json!({ "city": "Москва" })), "No city is called");
@@ -93,6 +99,8 @@ fn searxng_results_errors_and_silence() {
     assert_has(&search().text, "google: CAPTCHA");
     for (head, body, cause) in [
         ("403 Forbidden", &b"<html>"[..], "search.formats"),
+        ("429 Too Many Requests", b"Too Many Requests", "pass_ip"),
+        ("404 Not Found", b"<html>", "check its address"),
         ("400 Bad Request", br#"{"error":"No query"}"#, "No query"),
         ("200 OK", b"<html>Log in", "not in its documented form"),
         ("200 OK", &vec![b' '; 5 << 20], "more than the limit"),
@@ -136,6 +144,16 @@ fn brave_results_errors_and_rate_limits() {
         assert_lacks(&text, KEY);
         assert_eq!(service.take_requests().len(), 1, "{head}");
     }
+}
+
+#[test]
+fn brave_takes_only_two_accept_headers() {
+    let (daemon, service) = serve(&["--brave-url"]);
+    service.answer_by("/res/v1/web/search", |request| match &*request["accept"] {
+        "application/json" | "*/*" => ("200 OK", json!({ "web": { "results": [{ "url": "https://example.org/" }] } })),
+        _ => ("422 Unprocessable", json!({ "error": { "code": "VALIDATION", "detail": "Unable to validate" } })),
+    });
+    assert_has(&daemon.ok("search_web", json!({ "query": "rust" })), "example.org");
 }
 
 #[test]

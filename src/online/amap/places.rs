@@ -7,6 +7,8 @@ use crate::error::{Result, bail};
 use crate::online::Point;
 
 const PAGE_SIZE: usize = 25;
+/// AMap pages through no more places than this, whatever its `count` says.
+const RESULT_LIMIT: f64 = 200.0;
 
 pub struct PlaceQuery<'a> {
     pub keywords: &'a str,
@@ -49,7 +51,8 @@ impl Amap<'_> {
         if places.is_empty() && items(&body["suggestion"]["cities"]).next().is_some() {
             bail!("That is found in many cities. Give city or near.");
         }
-        let has_more = number(&body["count"]).unwrap_or_default() > f64::from(query.page) * PAGE_SIZE as f64;
+        let count = number(&body["count"]).unwrap_or_default().min(RESULT_LIMIT);
+        let has_more = count > f64::from(query.page) * PAGE_SIZE as f64;
         Ok((places, has_more))
     }
 

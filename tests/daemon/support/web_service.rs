@@ -14,11 +14,21 @@ pub struct WebService {
     state: Arc<Mutex<State>>,
 }
 
+type Request = HashMap<String, String>;
+type Rule = Box<dyn Fn(&Request) -> (&'static str, Value) + Send>;
+
+fn response(head: &str, body: &[u8]) -> Vec<u8> {
+    [format!("HTTP/1.1 {head}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len()).as_bytes(), body]
+        .concat()
+}
+
 #[derive(Default)]
 struct State {
+    /// For each path that has no `answers`.
+    rules: HashMap<String, Rule>,
     /// For each path, whole responses in turn. The last one stays.
     answers: HashMap<String, VecDeque<Vec<u8>>>,
-    requests: Vec<HashMap<String, String>>,
+    requests: Vec<Request>,
 }
 
 impl WebService {
@@ -36,15 +46,17 @@ impl WebService {
 
     /// Each is a status line's end, which more header lines may follow, and a body.
     pub fn answer_in_turn(&self, path: &str, answers: &[(&str, &[u8])]) {
-        let whole = |(head, body): &(&str, &[u8])| {
-            [format!("HTTP/1.1 {head}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len()).as_bytes(), body]
-                .concat()
-        };
-        self.state.lock().unwrap().answers.insert(path.into(), answers.iter().map(whole).collect());
+        let answers = answers.iter().map(|(head, body)| response(head, body));
+        self.state.lock().unwrap().answers.insert(path.into(), answers.collect());
+    }
+
+    /// Answers according to the request.
+    pub fn answer_by(&self, path: &str, rule: impl Fn(&Request) -> (&'static str, Value) + Send + 'static) {
+        self.state.lock().unwrap().rules.insert(path.into(), Box::new(rule));
     }
 
     /// The requests since the last time, each as its `path`, its query's parameters and its headers.
-    pub fn take_requests(&self) -> Vec<HashMap<String, String>> {
+    pub fn take_requests(&self) -> Vec<Request> {
         std::mem::take(&mut self.state.lock().unwrap().requests)
     }
 
@@ -61,8 +73,15 @@ impl WebService {
                 .map(|(name, value)| (name.to_lowercase(), percent_decode_str(value).decode_utf8_lossy().into()))
                 .collect(),
         );
-        let answers = state.answers.get_mut(path).unwrap_or_else(|| panic!("no answer is set for {path}"));
-        let answer = if answers.len() > 1 { answers.pop_front().unwrap() } else { answers[0].clone() };
+        let answer = match state.answers.get_mut(path) {
+            Some(answers) if answers.len() > 1 => answers.pop_front().unwrap(),
+            Some(answers) => answers[0].clone(),
+            None => {
+                let rule = state.rules.get(path).unwrap_or_else(|| panic!("no answer is set for {path}"));
+                let (head, body) = rule(state.requests.last().unwrap());
+                response(head, body.to_string().as_bytes())
+            }
+        };
         drop(state);
         let _ = stream.write_all(&answer);
     }
