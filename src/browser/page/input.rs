@@ -7,13 +7,14 @@ use super::{Control, Part, exported, object_id};
 use crate::browser::activity::thrown;
 use crate::browser::connection::{PATIENCE, text};
 use crate::browser::{Tab, cited};
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
+use crate::screen::Kind;
 
 const GROUP: &str = "android-mcpd";
 /// Where in an element's box a click is tried, as shares of its width and height.
 const AIMS: [(f64, f64); 5] = [(0.5, 0.5), (0.15, 0.2), (0.85, 0.2), (0.15, 0.8), (0.85, 0.8)];
 
-/// A DOM node in a world of our own, where the page cannot redefine what our scripts call.
+/// A DOM node in an isolated JavaScript world, where the page cannot redefine what our scripts call.
 struct Held {
     object: String,
     world: Value,
@@ -42,6 +43,11 @@ impl Tab {
         let held = self.hold(handle).await?;
         self.check_unmoved(control)?;
         let verdict = self.apply(&held, include_str!("fill.js"), json!([{ "value": content }])).await?;
+        // Focusing a field runs the page's scripts, which can interrupt the filling before any text is in.
+        if verdict.is_null() && control.element.kind == Kind::Field {
+            let cause = "A dialog opened or the tab closed while the field was being filled; browser_read shows which";
+            return Err(Error::outcome_unknown(cause));
+        }
         match text(&verdict["value"]) {
             "" => {}
             "type" => {
@@ -53,10 +59,16 @@ impl Tab {
             }
             refusal => bail!("{} was not filled: {}.", control.line, cited(refusal)),
         }
-        if submit && self.check_unmoved(control).is_ok() {
-            self.key("Enter", 13, "\r").await?;
+        if !submit {
+            return Ok(());
         }
-        Ok(())
+        let pressed = match self.check_unmoved(control) {
+            Ok(()) => self.key("Enter", 13, "\r").await,
+            Err(_) => {
+                Err(Error::new("Enter was not pressed: another page or a dialog came first. browser_read shows it."))
+            }
+        };
+        pressed.map_err(|error| error.after(format_args!("Filled {}.", control.line)))
     }
 
     async fn key(&self, key: &str, code: u8, typed: &str) -> Result<()> {
