@@ -1,6 +1,6 @@
 //! A daemon's address, as people write it.
 
-use hyper::Uri;
+use url::Url;
 
 use crate::error::{Result, bail};
 use crate::text::quoted;
@@ -17,9 +17,11 @@ impl Address {
     /// Takes `192.168.1.5`, `http://192.168.1.5:8000/mcp` and all between.
     pub fn parse(written: &str) -> Result<Self> {
         let text = written.trim().to_lowercase();
-        let uri = if text.contains("://") { text.parse::<Uri>() } else { format!("http://{text}").parse() };
-        let parts = uri.as_ref().ok().and_then(|uri| Some((uri.scheme_str()?, uri.host()?, uri.port_u16())));
-        let Some((scheme @ ("http" | "https"), host, port)) = parts else {
+        let (scheme, rest) = text.split_once("://").unwrap_or(("http", &text));
+        // The parser drops a port that is its scheme's default, and here no port means the daemon's default.
+        let [plain, secure] = ["http", "https"].map(|scheme| Url::parse(&format!("{scheme}://{rest}")).ok());
+        let port = [&plain, &secure].into_iter().find_map(|url| url.as_ref()?.port());
+        let ("http" | "https", Some(host)) = (scheme, plain.as_ref().and_then(Url::host_str)) else {
             bail!("{} is not an address. Write it as the daemon prints it: http://192.168.1.5:8000", quoted(written));
         };
         let port = port.unwrap_or(super::DEFAULT_PHONE_PORT);
