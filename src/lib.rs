@@ -35,5 +35,7 @@ pub mod screen;
 
 pub mod state;
 
+pub mod blocking;
 pub mod error;
+pub mod json;
 pub mod text;

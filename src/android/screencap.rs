@@ -45,6 +45,8 @@ pub async fn read(mut stream: impl AsyncRead + Unpin, framing: Framing, length: 
         }
         header.format.expand(rows);
         shrinker.take_rows()?;
+        // A band is a fraction of a millisecond's work. Without this, a stream that is always ready starves other clients.
+        tokio::task::yield_now().await;
     }
     Ok(if fill(&mut stream, &mut [0]).await? == 0 { Raw::Frame(shrinker.finish()) } else { Raw::WrongLength })
 }

@@ -13,29 +13,38 @@ use tokio_util::io::StreamReader;
 use super::link::{Body, body, refusal, successful_body, whole};
 use super::{Link, upload};
 use crate::error::{Because, Error, Result, bail};
+use crate::state::secrets::random_id;
 
 #[derive(Clone)]
 pub struct Rpc {
     pub link: Link,
     /// The revision that `initialize` settled on. Later revisions name theirs in each message.
     pub version: Option<String>,
+    /// Tells this client's requests from those of others with the same token, so that none cancels another's.
+    session: String,
 }
 
 impl Rpc {
     pub fn new(link: Link) -> Self {
-        Self { link, version: None }
+        Self { link, version: None, session: random_id() }
     }
 
     /// Hands each answering message to `deliver`, as one line of JSON.
     pub async fn exchange(&self, mut message: Value, mut deliver: impl FnMut(&[u8])) -> Result<()> {
-        upload::send_named_file(&self.link, &mut message).await?;
+        let messages = match &mut message {
+            Value::Array(batch) => &mut batch[..],
+            single => std::slice::from_mut(single),
+        };
+        for message in messages {
+            upload::send_named_file(&self.link, message).await?;
+        }
         let response = self.link.send(self.http_request(&message)?).await?;
         let has_type = |name: &str| {
             response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(name.as_bytes()))
         };
         if has_type("application/json") {
             let (status, answer) = (response.status(), body(response).await?);
-            // A refusal at the door answers no request by its id, and a client would wait on.
+            // An HTTP refusal names no request, so passed on as it is, it would leave the client waiting.
             if !status.is_success() && serde_json::from_slice::<Value>(&answer).unwrap_or_default()["id"].is_null() {
                 return Err(refusal(status, &answer));
             }
@@ -75,6 +84,7 @@ impl Rpc {
         let name = params["name"].as_str().or(params["uri"].as_str());
         let headers = [
             ("mcp-protocol-version", own_version.or(self.version.as_deref()).map(str::to_owned)),
+            ("mcp-session-id", Some(self.session.clone())),
             ("mcp-method", message["method"].as_str().map(str::to_owned)),
             ("mcp-name", name.map(|name| format!("=?base64?{}?=", BASE64_STANDARD.encode(name)))),
         ];

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use regex::{Captures, Regex};
 
-use super::read::decoded;
+use super::text::{Encoding, Text};
+use crate::blocking::Cancellation;
 use crate::error::{Because, Result, bail};
 use crate::text::{shorten, size};
 
@@ -114,33 +115,42 @@ const STATEMENTS: [&str; 11] =
 
 pub struct Analysis {
     pub line_count: usize,
+    pub is_garbled: bool,
     /// `None` if no language here has that extension; only the lines are counted then.
     pub language: Option<&'static str>,
     pub imports: Vec<(usize, String)>,
     pub definitions: Vec<(usize, String)>,
 }
 
-pub fn analyze(file: File, name: &str) -> Result<Analysis> {
+pub fn analyze(file: File, name: &str, encoding: Encoding, cancellation: &Cancellation) -> Result<Analysis> {
     let mut bytes = Vec::new();
-    decoded(file).take(SOURCE_LIMIT + 1).read_to_end(&mut bytes).because("Cannot read the file")?;
+    let mut text = Text::new(file, encoding, cancellation);
+    text.by_ref().take(SOURCE_LIMIT + 1).read_to_end(&mut bytes).because("Cannot read the file")?;
     if bytes.len() as u64 > SOURCE_LIMIT || bytes.contains(&0) {
         bail!("That is not a source file: it must be text, of {} at most.", size(SOURCE_LIMIT));
     }
     let source = String::from_utf8_lossy(&bytes).replace('\r', "");
     let extension = Path::new(name.trim()).extension().unwrap_or_default().to_ascii_lowercase();
     let language = LANGUAGES.iter().find(|language| language.extensions.iter().any(|known| extension == *known));
-    let mut analysis =
-        Analysis { line_count: source.lines().count(), language: None, imports: Vec::new(), definitions: Vec::new() };
+    let mut analysis = Analysis {
+        line_count: source.lines().count(),
+        is_garbled: text.is_garbled(),
+        language: None,
+        imports: Vec::new(),
+        definitions: Vec::new(),
+    };
     if let Some(language) = language {
         let code = pattern(language.prose).replace_all(&source, blanked);
         analysis.language = Some(language.name);
+        cancellation.check()?;
         analysis.imports = find(language.import, &code);
+        cancellation.check()?;
         analysis.definitions = find(language.definition, &code);
     }
     Ok(analysis)
 }
 
-/// A string on one line stays, since an import may need it. Of the rest only the line ends do.
+/// Keeps a one-line string, since an import may need it. Of comments and longer strings it keeps only the line ends.
 fn blanked(prose: &Captures) -> String {
     let is_short_string = prose[0].starts_with(['"', '\'']) && !prose[0].contains('\n');
     prose[0].chars().filter(|character| is_short_string || *character == '\n').collect()

@@ -5,24 +5,24 @@ use std::path::{Path, PathBuf};
 
 use cap_std::fs::{Dir, File, OpenOptions};
 
+use super::leftovers::Note;
 use super::root::{Root, explain, open_folder};
 use crate::error::Result;
-use crate::state::secrets::random_id;
 
 /// Dropped before [`Draft::commit`], it leaves nothing behind.
 pub struct Draft {
     file: File,
     /// The deepest folder on the way that exists. The draft waits there.
     folder: Dir,
-    temporary_name: String,
-    /// From that folder.
+    note: Note,
+    /// Relative to that folder.
     destination: PathBuf,
     written: String,
     replace: bool,
 }
 
 impl Root {
-    /// Whether it would replace a file, once it is known that it may be written.
+    /// Checks that it may be written, and says whether it would replace a file.
     pub fn check_new(&self, written: &str, replace: bool) -> Result<bool> {
         let path = self.resolve(written)?;
         let refusal = match self.dir.symlink_metadata(Path::new(".").join(path)) {
@@ -45,18 +45,11 @@ impl Root {
             let existing = path
                 .ancestors()
                 .skip(1)
-                .find_map(|start| Some((self.folder(start).ok()?, path.strip_prefix(start).ok()?)));
-            let (folder, destination) = existing.ok_or(ErrorKind::NotFound)?;
-            let temporary_name = format!("android-mcpd-{}.part", random_id());
-            let file = folder.open_with(&temporary_name, OpenOptions::new().write(true).create_new(true))?;
-            Ok(Draft {
-                file,
-                folder,
-                temporary_name,
-                destination: destination.into(),
-                written: written.into(),
-                replace,
-            })
+                .find_map(|start| Some((self.folder(start).ok()?, start, path.strip_prefix(start).ok()?)));
+            let (folder, start, destination) = existing.ok_or(ErrorKind::NotFound)?;
+            let note = Note::new(&self.home, &self.real.join(start));
+            let file = folder.open_with(&note.draft_name, OpenOptions::new().write(true).create_new(true))?;
+            Ok(Draft { file, folder, note, destination: destination.into(), written: written.into(), replace })
         };
         start().map_err(|error| explain(written, &error))
     }
@@ -76,13 +69,13 @@ impl Draft {
         })?;
         self.file.sync_all()?;
         if !self.replace {
-            // Claims the name in a way that every file system has, shared storage included.
+            // Fails if the name is taken. Shared storage has no rename that refuses to replace.
             parent.open_with(name, OpenOptions::new().write(true).create_new(true))?;
         } else if let Some(old) = parent.symlink_metadata(name).ok().filter(|old| old.is_file()) {
             // Shared storage has no modes to keep.
             let _ = self.file.set_permissions(old.permissions());
         }
-        self.folder.rename(&self.temporary_name, &parent, name)
+        self.folder.rename(&self.note.draft_name, &parent, name)
     }
 }
 
@@ -98,6 +91,6 @@ impl Write for Draft {
 
 impl Drop for Draft {
     fn drop(&mut self) {
-        let _ = self.folder.remove_file(&self.temporary_name);
+        let _ = self.folder.remove_file(&self.note.draft_name);
     }
 }

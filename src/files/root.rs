@@ -12,6 +12,7 @@ use cap_std::fs::Dir;
 use rustix::fs::{Mode, OFlags};
 
 use super::deny_list::DenyList;
+use crate::blocking::Cancellation;
 use crate::error::{Because, Error, Result, bail};
 use crate::state::{Home, Options, Paths, with_home};
 use crate::text::{quoted, shorten};
@@ -22,8 +23,11 @@ pub struct Root {
     pub(super) dir: Dir,
     /// As the owner wrote it.
     given: PathBuf,
-    real: PathBuf,
+    pub(super) real: PathBuf,
     deny_list: DenyList,
+    pub(super) home: Home,
+    /// Ends walks and reads early.
+    pub cancellation: Cancellation,
 }
 
 impl Root {
@@ -35,7 +39,14 @@ impl Root {
         }
         let real = given.canonicalize().because(&cannot)?;
         let dir = Dir::open_ambient_dir(&real, cap_std::ambient_authority()).because(&cannot)?;
-        Ok(Self { dir, deny_list: DenyList::new(&real, options, home, paths), given, real })
+        Ok(Self {
+            dir,
+            deny_list: DenyList::new(&real, options, home, paths),
+            given,
+            real,
+            home: home.clone(),
+            cancellation: Cancellation::default(),
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -49,7 +60,7 @@ impl Root {
         opened.map_err(|error| explain(written, &error))
     }
 
-    /// Whether it is a folder, once it is known that it may be deleted.
+    /// Checks that it may be deleted, and says whether it is a folder.
     pub fn check_delete(&self, written: &str, recursive: bool) -> Result<bool> {
         self.deletable(written, recursive).map(|(_, _, is_folder)| is_folder)
     }
@@ -69,7 +80,7 @@ impl Root {
         let (Some(parent), Some(name)) = (relative.parent(), relative.file_name()) else {
             bail!("The files root itself cannot be deleted. Name something in it.");
         };
-        let path = self.unshielded(written, self.follow(written, parent)?.join(name))?;
+        let path = self.unless_denied(written, self.follow(written, parent)?.join(name))?;
         let failed = |error| explain(written, &error);
         let parent = self.parent_of(&path).map_err(failed)?;
         let is_folder = parent.symlink_metadata(name).map_err(failed)?.is_dir();
@@ -87,7 +98,7 @@ impl Root {
 
     /// The path from the root, with no link in it. Its last names need not exist.
     pub(super) fn resolve(&self, written: &str) -> Result<PathBuf> {
-        self.unshielded(written, self.follow(written, &self.relative(written)?)?)
+        self.unless_denied(written, self.follow(written, &self.relative(written)?)?)
     }
 
     pub(super) fn is_denied(&self, resolved: &Path) -> bool {
@@ -102,7 +113,7 @@ impl Root {
         self.folder(resolved.parent().unwrap_or(resolved))
     }
 
-    fn unshielded(&self, written: &str, resolved: PathBuf) -> Result<PathBuf> {
+    fn unless_denied(&self, written: &str, resolved: PathBuf) -> Result<PathBuf> {
         if self.is_denied(&resolved) {
             bail!(
                 "{} is out of reach: the daemon's own files, settings and start-up scripts always are.",

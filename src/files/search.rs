@@ -7,12 +7,14 @@ use std::sync::{Mutex, PoisonError};
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, sinks};
-use tokio_util::sync::CancellationToken;
 
+use super::text::{Encoding, Text};
 use super::walk::{Entry, Walk};
-use crate::error::{Because, Result};
+use crate::blocking::Cancellation;
+use crate::error::{Because, Result, bail};
 
 const THREAD_LIMIT: usize = 4;
+const PATTERN_LIMIT: usize = 10_000;
 /// The longest line that can be searched.
 const LINE_LIMIT: usize = 8 << 20;
 /// Of a long line, this much is shown on each side of where the match starts.
@@ -22,6 +24,7 @@ pub struct Query {
     pub pattern: String,
     pub is_regex: bool,
     pub match_case: bool,
+    pub encoding: Encoding,
     /// The search stops once it has this many hits.
     pub limit: usize,
 }
@@ -32,8 +35,20 @@ pub struct Hit {
     pub text: String,
 }
 
-/// The first hits in the order of the walk, and how many files and folders could not be read.
-pub fn search(walk: Walk, query: &Query, abandoned: &CancellationToken) -> Result<(Vec<Hit>, usize)> {
+pub struct Findings {
+    /// The first hits, in the order of the walk.
+    pub hits: Vec<Hit>,
+    /// How many files and folders could not be read.
+    pub unreadable: usize,
+    /// The text files that are in another encoding, so that only their ASCII could match.
+    pub garbled: Vec<PathBuf>,
+}
+
+pub fn search(walk: Walk, query: &Query) -> Result<Findings> {
+    if query.pattern.len() > PATTERN_LIMIT {
+        bail!("The pattern is longer than {PATTERN_LIMIT} bytes. Shorten it.");
+    }
+    let cancellation = walk.cancellation();
     let mut matcher = RegexMatcherBuilder::new();
     matcher
         .case_insensitive(!query.match_case)
@@ -47,17 +62,17 @@ pub fn search(walk: Walk, query: &Query, abandoned: &CancellationToken) -> Resul
     let next_file = || {
         let (number, walk) = &mut *walk.lock().unwrap_or_else(PoisonError::into_inner);
         *number += 1;
-        let goes_on = |_: &Entry| found.load(Relaxed) < query.limit && !abandoned.is_cancelled();
+        let goes_on = |_: &Entry| found.load(Relaxed) < query.limit;
         Some((*number, walk.take_while(goes_on).find(|entry| entry.kind.is_file())?))
     };
     let work = || {
         let (mut searcher, matcher, mut hits) = (searcher(), matcher.clone(), Vec::new());
         while let Some((number, entry)) = next_file() {
-            match search_file(&mut searcher, &matcher, &entry, query.limit) {
-                Ok(in_file) if in_file.is_empty() => {}
-                Ok(in_file) => {
+            match search_file(&mut searcher, &matcher, &entry, query, cancellation) {
+                Ok((in_file, false)) if in_file.is_empty() => {}
+                Ok((in_file, is_garbled)) => {
                     found.fetch_add(in_file.len(), Relaxed);
-                    hits.push((number, in_file));
+                    hits.push((number, in_file, is_garbled.then_some(entry.path)));
                 }
                 Err(_) => drop(unreadable.fetch_add(1, Relaxed)),
             }
@@ -72,23 +87,27 @@ pub fn search(walk: Walk, query: &Query, abandoned: &CancellationToken) -> Resul
             .chain(others.into_iter().flat_map(|other| other.join().expect("a search does not panic")))
             .collect()
     });
-    by_file.sort_unstable_by_key(|(number, _)| *number);
+    by_file.sort_unstable_by_key(|(number, ..)| *number);
     let skipped = walk.into_inner().unwrap_or_else(PoisonError::into_inner).1.skipped;
-    Ok((by_file.into_iter().flat_map(|(_, hits)| hits).take(query.limit).collect(), unreadable.into_inner() + skipped))
+    let garbled = by_file.iter_mut().filter_map(|(.., garbled)| garbled.take()).collect();
+    let hits = by_file.into_iter().flat_map(|(_, hits, _)| hits).take(query.limit).collect();
+    Ok(Findings { hits, unreadable: unreadable.into_inner() + skipped, garbled })
 }
 
 fn searcher() -> Searcher {
     let mut searcher = SearcherBuilder::new();
-    searcher.binary_detection(BinaryDetection::quit(0)).heap_limit(Some(LINE_LIMIT));
+    searcher.binary_detection(BinaryDetection::quit(0)).heap_limit(Some(LINE_LIMIT)).bom_sniffing(false);
     searcher.line_terminator(grep_matcher::LineTerminator::crlf()).build()
 }
 
+/// The hits, and whether the file is in another encoding.
 fn search_file(
     searcher: &mut Searcher,
     matcher: &RegexMatcher,
     entry: &Entry,
-    limit: usize,
-) -> std::io::Result<Vec<Hit>> {
+    query: &Query,
+    cancellation: &Cancellation,
+) -> std::io::Result<(Vec<Hit>, bool)> {
     let mut hits = Vec::new();
     let sink = sinks::Bytes(|line_number, line| {
         let start = matcher.find(line).ok().flatten().map_or(0, |found| found.start());
@@ -96,8 +115,9 @@ fn search_file(
         let text = String::from_utf8_lossy(shown).trim().trim_matches(char::REPLACEMENT_CHARACTER).to_owned();
         let text = if shown.len() < line.len() { format!("…{text}…") } else { text };
         hits.push(Hit { path: entry.path.clone(), line_number, text });
-        Ok(hits.len() < limit)
+        Ok(hits.len() < query.limit)
     });
-    searcher.search_file(matcher, &entry.open()?, sink)?;
-    Ok(hits)
+    let mut text = Text::new(entry.open()?, query.encoding, cancellation);
+    searcher.search_reader(matcher, &mut text, sink)?;
+    Ok((hits, text.is_garbled()))
 }

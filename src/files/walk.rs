@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cap_std::fs::{Dir, FileType, Metadata};
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 
 use super::root::{Root, explain, open_folder, open_regular};
-use crate::error::{Because, Result};
+use crate::blocking::Cancellation;
+use crate::error::{Because, Result, bail};
 
 const DEPTH_LIMIT: usize = 128;
+const GLOB_LIMIT: usize = 1000;
 
 pub struct Entry {
     /// From the root.
@@ -31,9 +33,10 @@ impl Entry {
     }
 }
 
-/// A glob. With no slash it matches a name at any depth; else the path from the folder walked, or from the root.
+/// A glob. One with no slash matches a name at any depth. One with a slash matches the path, counted from the folder
+/// being walked or from the root.
 pub struct Filter {
-    glob: GlobMatcher,
+    glob: GlobSet,
     by_name: bool,
 }
 
@@ -43,9 +46,13 @@ impl Filter {
         if glob.is_empty() {
             return Ok(None);
         }
+        if glob.len() > GLOB_LIMIT {
+            bail!("The glob is longer than {GLOB_LIMIT} bytes. Shorten it.");
+        }
         let matcher =
             GlobBuilder::new(glob).case_insensitive(true).literal_separator(true).build().because("Bad glob")?;
-        Ok(Some(Self { glob: matcher.compile_matcher(), by_name: !glob.contains('/') }))
+        // A set reports a glob that is too complex, where `compile_matcher` panics.
+        Ok(Some(Self { glob: GlobSet::new([matcher]).because("Bad glob")?, by_name: !glob.contains('/') }))
     }
 
     fn keeps(&self, path: &Path, start: &Path) -> bool {
@@ -61,7 +68,7 @@ pub struct Walk<'a> {
     start: PathBuf,
     recursive: bool,
     filter: Option<Filter>,
-    /// What is still to come, last first.
+    /// A stack of the entries still to visit.
     pending: Vec<Entry>,
     /// Folders that could not be entered.
     pub skipped: usize,
@@ -95,12 +102,18 @@ impl Root {
     }
 }
 
+impl<'a> Walk<'a> {
+    pub(super) fn cancellation(&self) -> &'a Cancellation {
+        &self.root.cancellation
+    }
+}
+
 impl Iterator for Walk<'_> {
     type Item = Entry;
 
     fn next(&mut self) -> Option<Entry> {
         loop {
-            let entry = self.pending.pop()?;
+            let entry = self.pending.pop().filter(|_| !self.cancellation().is_cancelled())?;
             let name = entry.path.file_name().unwrap_or_default();
             if self.recursive && entry.kind.is_dir() && name != ".git" {
                 match open_folder(&entry.folder, name).and_then(|folder| self.root.entries(folder, &entry.path)) {

@@ -20,6 +20,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::App;
 use super::connections::{Peer, Unread};
 use super::refusal::Refusal;
+use super::streamable::batch;
 use super::streamable::message::{self, LargePermit};
 use crate::mcp::Server;
 use crate::state::secrets::random_id;
@@ -79,7 +80,7 @@ impl Outgoing {
 impl Registration {
     fn event(&self, outgoing: Outgoing) -> serde_json::Result<Event> {
         if let Some(session) = self.sessions.lock().get_mut(&self.id) {
-            session.settle(outgoing.answered.as_ref());
+            session.forget(outgoing.answered.as_ref());
         }
         Ok(Event::default().event("message").data(outgoing.json?))
     }
@@ -142,19 +143,21 @@ async fn post(
     Query(Address { session_id }): Query<Address>,
     body: Body,
 ) -> Result<StatusCode, Refusal> {
-    let (body, permit) = message::read(&app, body).await?;
-    let message = serde_json::from_slice(&body).map_err(|error| {
-        Refusal::new(StatusCode::BAD_REQUEST, format_args!("That is not a JSON-RPC message: {error}"))
-    })?;
-    let gone = || Refusal::new(StatusCode::NOT_FOUND, "That session has ended. Open /sse again.");
-    let mut inbound = {
-        let sessions = app.sse_sessions.clone();
-        let mut sessions = sessions.lock();
-        let session = sessions.get_mut(&session_id).filter(|session| session.caller == caller).ok_or_else(gone)?;
-        session.admit(&message, permit)?;
-        session.inbound.clone()
+    let (body, mut permit) = message::read(&app, body).await?;
+    let messages: serde_json::Result<Vec<ClientJsonRpcMessage>> = match batch::is_batch(&body) {
+        true => batch::split(&body)?.into_iter().map(serde_json::from_value).collect(),
+        false => serde_json::from_slice(&body).map(|message| vec![message]),
     };
-    inbound.send(message).await.map_err(|_| gone())?;
+    let gone = || Refusal::new(StatusCode::NOT_FOUND, "That session has ended. Open /sse again.");
+    for message in messages.map_err(Refusal::unparsed)? {
+        let mut inbound = {
+            let mut sessions = app.sse_sessions.lock();
+            let session = sessions.get_mut(&session_id).filter(|session| session.caller == caller).ok_or_else(gone)?;
+            session.admit(&message, permit.take())?;
+            session.inbound.clone()
+        };
+        inbound.send(message).await.map_err(|_| gone())?;
+    }
     Ok(StatusCode::ACCEPTED)
 }
 
@@ -171,7 +174,7 @@ impl Session {
             // A cancelled request gets no answer.
             ClientJsonRpcMessage::Notification(notice) => {
                 if let ClientNotification::CancelledNotification(cancelled) = &notice.notification {
-                    self.settle(cancelled.params.request_id.as_ref());
+                    self.forget(cancelled.params.request_id.as_ref());
                 }
             }
             _ => {}
@@ -179,7 +182,7 @@ impl Session {
         Ok(())
     }
 
-    fn settle(&mut self, id: Option<&RequestId>) {
+    fn forget(&mut self, id: Option<&RequestId>) {
         if let Some(place) = self.unanswered.iter().position(|(waiting, _)| Some(waiting) == id) {
             self.unanswered.swap_remove(place);
         }

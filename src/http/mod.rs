@@ -31,16 +31,20 @@ pub struct App {
     throttle: throttle::Throttle,
     sse_sessions: Arc<legacy_sse::Sessions>,
     large_requests: streamable::message::LargeRequests,
+    requests: streamable::cancel::Requests,
 }
 
 impl App {
+    /// Only the daemon that holds the lock makes one.
     pub fn new(gate: Arc<Gate>, tokens: Tokens) -> Self {
+        crate::files::remove_leftovers(&gate.phone.home);
         Self {
             gate,
             tokens,
             throttle: Default::default(),
             sse_sessions: Arc::default(),
             large_requests: Default::default(),
+            requests: Default::default(),
         }
     }
 }

@@ -8,11 +8,17 @@ use serde_json::json;
 
 use crate::error::Error;
 
-pub struct Refusal(StatusCode, String);
+pub struct Refusal(StatusCode, ErrorCode, String);
 
 impl Refusal {
     pub fn new(status: StatusCode, message: impl ToString) -> Self {
-        Self(status, message.to_string())
+        let code = if status.is_server_error() { ErrorCode::INTERNAL_ERROR } else { ErrorCode::INVALID_REQUEST };
+        Self(status, code, message.to_string())
+    }
+
+    pub fn unparsed(error: serde_json::Error) -> Self {
+        let code = if error.is_data() { ErrorCode::INVALID_REQUEST } else { ErrorCode::PARSE_ERROR };
+        Self(StatusCode::BAD_REQUEST, code, format!("That is not a JSON-RPC message: {error}"))
     }
 }
 
@@ -24,7 +30,8 @@ impl From<Error> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let error = json!({ "code": ErrorCode::INVALID_REQUEST, "message": self.1 });
-        (self.0, Json(json!({ "jsonrpc": "2.0", "id": null, "error": error }))).into_response()
+        // MCP's schema has no null id: one that is unknown is left out.
+        let error = json!({ "code": self.1, "message": self.2 });
+        (self.0, Json(json!({ "jsonrpc": "2.0", "error": error }))).into_response()
     }
 }

@@ -49,8 +49,8 @@ async fn status(State(app): State<Arc<App>>) -> Json<Status> {
 
 async fn start(State(app): State<Arc<App>>) -> Result<Json<Status>, Refusal> {
     let exec = &app.gate.phone.exec;
-    exec.rights.resume()?;
-    exec.rights.forget_refusals()?;
+    exec.rights.resume().await?;
+    exec.rights.forget_refusals().await?;
     Ok(status_of(exec.rights.acquire().await))
 }
 
@@ -61,7 +61,7 @@ fn status_of(rights: Result<String>) -> Json<Status> {
 async fn offer(State(app): State<Arc<App>>, Json(occasion): Json<Occasion>) -> Result<Json<Offer>, Refusal> {
     let exec = &app.gate.phone.exec;
     if occasion == Occasion::Connect {
-        exec.rights.resume()?;
+        exec.rights.resume().await?;
     }
     Ok(Json(match exec.rights.offer().await? {
         Some((script, first_line)) => Offer::Launch { script, first_line },

@@ -5,10 +5,36 @@ use serde_json::{Number, Value};
 
 use super::schema::{ALIASES, JSON_TEXT};
 use crate::error::{Error, Result, bail};
-use crate::text::{choose, name_key, quoted, shorten};
+use crate::json::count_values;
+use crate::text::{choose, name_key, quoted, shorten, size};
+
+/// For lists and objects that come as text, in all of a call's arguments. The request's own limit does not see them.
+const PACKED_VALUE_LIMIT: usize = 2000;
+/// Texts are folded, quoted and compared on the runtime's thread. This leaves room for a full clipboard.
+const TEXT_LIMIT: usize = 400 << 10;
+/// Arguments that are only passed on, and so may be as long as a request.
+const PAYLOADS: [&str; 3] = ["content", "stdin", "script"];
+
+/// How many values have been found inside texts so far.
+#[derive(Default)]
+struct Packed(usize);
+
+impl Packed {
+    fn count(&mut self, name: &str, values: usize) -> Result<()> {
+        self.0 += values;
+        if self.0 > PACKED_VALUE_LIMIT {
+            bail!("With {name}, the texts of this call hold over {PACKED_VALUE_LIMIT} values. Send less at a time.");
+        }
+        Ok(())
+    }
+}
 
 /// Refuses an argument that the schema does not know: ignoring it would do something else than was asked.
 pub fn arguments(schema: &JsonObject, given: JsonObject) -> Result<JsonObject> {
+    fields(schema, given, &mut Packed::default())
+}
+
+fn fields(schema: &JsonObject, given: JsonObject, packed: &mut Packed) -> Result<JsonObject> {
     let Some(Value::Object(properties)) = schema.get("properties") else { return Ok(given) };
     let mut arguments = JsonObject::new();
     for (written, value) in given {
@@ -18,7 +44,7 @@ pub fn arguments(schema: &JsonObject, given: JsonObject) -> Result<JsonObject> {
         if value.is_null() || (value == "" && !is_free_text) {
             continue;
         }
-        if arguments.insert(name.to_owned(), coerce(name, property, value)?).is_some() {
+        if arguments.insert(name.to_owned(), coerce(name, property, value, packed)?).is_some() {
             bail!("The argument {name} is given twice. Give it once.");
         }
     }
@@ -29,12 +55,20 @@ pub fn arguments(schema: &JsonObject, given: JsonObject) -> Result<JsonObject> {
     }
 }
 
-fn coerce(name: &str, schema: &JsonObject, value: Value) -> Result<Value> {
+fn coerce(name: &str, schema: &JsonObject, value: Value, packed: &mut Packed) -> Result<Value> {
     let wrong = |wanted: &str, value: &Value| {
-        let shown = value.as_str().map_or_else(|| value.to_string(), quoted);
+        let shown = value.as_str().map_or_else(|| value.to_string(), |text| quoted(shorten(text, 80)));
         Error::new(format!("The argument {name} must be {wanted}, not {}.", shorten(&shown, 80)))
     };
-    match schema.get("type").and_then(Value::as_str).unwrap_or_default() {
+    let kind = schema.get("type").and_then(Value::as_str).unwrap_or_default();
+    if let Value::String(text) = &value {
+        if matches!(kind, "array" | "object") || schema.contains_key(JSON_TEXT) {
+            packed.count(name, count_values(text.as_bytes()))?;
+        } else if text.len() > TEXT_LIMIT && !PAYLOADS.contains(&name) {
+            bail!("The argument {name} is longer than {}. Shorten it.", size(TEXT_LIMIT as u64));
+        }
+    }
+    match kind {
         "string" if schema.contains_key(JSON_TEXT) && value.is_object() => Ok(value.to_string().into()),
         "string" => {
             let text = text(&value).ok_or_else(|| wrong("text", &value))?;
@@ -45,14 +79,18 @@ fn coerce(name: &str, schema: &JsonObject, value: Value) -> Result<Value> {
         "number" => within_bounds(name, schema, number(&value).ok_or_else(|| wrong("a number", &value))?),
         "array" => {
             let Some(Value::Object(item)) = schema.get("items") else { return Ok(value) };
-            let coerce_item = |(index, value)| coerce(&format!("{name}[{index}]"), item, value);
             // Android and the outline write bounds as [0,0][100,100].
             let is_numeric = item.get("type").is_some_and(|kind| kind == "number" || kind == "integer");
             let separators: &[char] = if is_numeric { &[',', ' ', '[', ']', '(', ')'] } else { &[','] };
-            list(value, separators).into_iter().enumerate().map(coerce_item).collect()
+            let items = list(value, separators);
+            if items.len() > PACKED_VALUE_LIMIT {
+                bail!("The argument {name} has over {PACKED_VALUE_LIMIT} items. Send less at a time.");
+            }
+            let coerce_item = |(index, value)| coerce(&format!("{name}[{index}]"), item, value, packed);
+            items.into_iter().enumerate().map(coerce_item).collect()
         }
         "object" => match unwrapped(value) {
-            Value::Object(fields) => arguments(schema, fields)
+            Value::Object(given) => fields(schema, given, packed)
                 .map(Value::Object)
                 .map_err(|error| error.reworded(|cause| format!("In {name}: {cause}"))),
             other => Err(wrong("an object", &other)),
@@ -71,7 +109,8 @@ fn text(value: &Value) -> Option<String> {
 
 fn variant(name: &str, schema: &JsonObject, written: &str) -> Result<Value> {
     let mut aliases = schema.get(ALIASES).and_then(Value::as_object).into_iter().flatten();
-    match aliases.find(|(alias, _)| name_key(alias) == name_key(written)) {
+    let key = name_key(written);
+    match aliases.find(|(alias, _)| name_key(alias) == key) {
         Some((_, meant)) => Ok(meant.clone()),
         None => choose(name, written, schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str))
             .map(Value::from),
@@ -119,7 +158,8 @@ fn list(value: Value, separators: &[char]) -> Vec<Value> {
     match unwrapped(value) {
         Value::Array(items) => items,
         Value::String(text) => {
-            text.split(separators).map(str::trim).filter(|item| !item.is_empty()).map(Value::from).collect()
+            let items = text.split(separators).map(str::trim).filter(|item| !item.is_empty());
+            items.take(PACKED_VALUE_LIMIT + 1).map(Value::from).collect()
         }
         single => vec![single],
     }

@@ -63,9 +63,21 @@ pub async fn read(call: &Call, uri: &str) -> Result<Vec<ResourceContents>, Error
             format!("There is no resource {}. List the resources and their templates.", quoted(shorten(uri, 200)));
         return Err(ErrorData::resource_not_found(message, Some(json!({ "uri": shorten(uri, 2000) }))));
     };
+    if let Err(refusal) = call.steps.check(call, tool, arguments.clone()) {
+        return Err(ErrorData::invalid_params(refusal.to_string(), None));
+    }
+    let path = arguments["path"].as_str().map(str::to_owned);
     let Reply { content, failed } = call.steps.run(call, tool, arguments).await;
     if let (true, Some(Content::Text(cause))) = (failed, content.first()) {
-        return Err(ErrorData::invalid_params(cause.clone(), None));
+        // The code tells a client whether to correct the URI or to try again.
+        let is_missing = match path {
+            Some(path) => call.in_root(move |root| Ok(root.open_file(&path).is_err())).await.unwrap_or(false),
+            None => false,
+        };
+        return Err(match is_missing {
+            true => ErrorData::resource_not_found(cause.clone(), Some(json!({ "uri": shorten(uri, 2000) }))),
+            false => ErrorData::internal_error(cause.clone(), None),
+        });
     }
     let contents = content.into_iter().map(|content| match content {
         Content::Text(text) => ResourceContents::text(text, uri).with_mime_type("text/plain"),

@@ -7,12 +7,12 @@ use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tokio_util::sync::CancellationToken;
 pub use uploads::{Uploads, source};
 
 use super::{Call, Caller, Content, MEDIA_LIMIT, Phone, Reply, TEXT_LIMIT, Tool, Toolset};
-use crate::error::{Because, Result, bail};
-use crate::files::{self, Entry, Excerpt, Filter, Query, Range, Root};
+use crate::blocking;
+use crate::error::{Result, bail};
+use crate::files::{self, Encoding, Entry, Excerpt, Filter, Findings, Query, Range, Root};
 use crate::screen::frame;
 use crate::text::{quoted, size};
 
@@ -60,12 +60,15 @@ impl Phone {
 }
 
 impl Call {
-    /// Does blocking work in the files root, off the runtime's thread.
+    /// Does blocking work in the files root, off the runtime's thread. Walks and reads end when the call is dropped.
     pub async fn in_root<T: Send + 'static>(&self, work: impl FnOnce(Root) -> Result<T> + Send + 'static) -> Result<T> {
         let (phone, caller) = (self.phone.clone(), self.caller.clone());
-        tokio::task::spawn_blocking(move || work(phone.files_root(&caller)?))
-            .await
-            .because("The file work broke off")?
+        blocking::run(move |cancellation| {
+            let mut root = phone.files_root(&caller)?;
+            root.cancellation = cancellation;
+            work(root)
+        })
+        .await
     }
 }
 
@@ -85,8 +88,8 @@ struct ListArgs {
 }
 
 async fn list_files(call: Call, args: ListArgs) -> Result<Reply> {
-    let filter = Filter::new(&args.glob)?;
     call.in_root(move |root| {
+        let filter = Filter::new(&args.glob)?;
         let mut walk = root.walk(&args.path, args.recursive || filter.is_some(), filter)?;
         let mut text = String::new();
         for (index, entry) in walk.by_ref().enumerate().skip(args.offset) {
@@ -135,6 +138,10 @@ fn listing(lines: String, if_empty: &str, unreadable: usize) -> Reply {
     Reply::text(text)
 }
 
+fn with_notes(reply: Reply, notes: impl IntoIterator<Item = Option<String>>) -> Reply {
+    notes.into_iter().flatten().fold(reply, |reply, note| reply.with(Content::Text(format!("[{note}]"))))
+}
+
 #[derive(Deserialize, JsonSchema)]
 struct ReadArgs {
     path: String,
@@ -145,25 +152,29 @@ struct ReadArgs {
     /// To go on inside a very long line
     #[serde(default)]
     skip_bytes: u64,
+    /// Such as gbk; UTF-8 if absent
+    #[serde(default)]
+    encoding: String,
 }
 
 async fn read_file(call: Call, args: ReadArgs) -> Result<Reply> {
     call.in_root(move |root| {
         let mut file = root.open_file(&args.path)?;
-        if let Some(encoded) = files::picture(&mut file)? {
-            let picture = frame::for_model(&encoded, MEDIA_LIMIT)?;
+        let for_model = |encoded: &[u8]| frame::for_model(encoded, MEDIA_LIMIT);
+        if let Some(picture) = files::picture(&mut file, &root.cancellation, for_model)? {
             return Ok(Reply::text(format!("A picture of {}.", picture.source)).with(picture.into()));
         }
         let (first_line, line_count) = (args.start_line.unwrap_or(1).max(1), args.line_count.unwrap_or(u64::MAX));
         let range = Range { first_line, line_count, skip_bytes: args.skip_bytes, byte_limit: PAGE_BYTES };
-        let Excerpt { text, rest } = files::excerpt(file, &range)?;
-        let note = match rest {
-            Some((line, 0)) => format!("[More: pass start_line={line}.]"),
-            Some((line, skip)) => format!("[More: pass start_line={line} and skip_bytes={skip}.]"),
+        let encoding = Encoding::named(&args.encoding)?;
+        let Excerpt { text, is_garbled, rest } = files::excerpt(file, encoding, &range, &root.cancellation)?;
+        let more = match rest {
+            Some((line, 0)) => Some(format!("More: pass start_line={line}.")),
+            Some((line, skip)) => Some(format!("More: pass start_line={line} and skip_bytes={skip}.")),
             None if text.is_empty() => return Ok(Reply::text("[The file is empty.]")),
-            None => return Ok(Reply::text(text)),
+            None => None,
         };
-        Ok(Reply::text(text).with(Content::Text(note)))
+        Ok(with_notes(Reply::text(text), [is_garbled.then(|| encoding.mismatch("The file is")), more]))
     })
     .await
 }
@@ -185,18 +196,21 @@ struct SearchArgs {
     /// 100 if absent
     #[schemars(range(min = 1, max = 1000))]
     limit: Option<usize>,
+    /// Such as gbk; UTF-8 if absent
+    #[serde(default)]
+    encoding: String,
 }
 
 async fn search_files(call: Call, args: SearchArgs) -> Result<Reply> {
     if args.pattern.is_empty() {
         bail!("The argument pattern is empty. To find files by name, use list_files with a glob.");
     }
-    let (filter, limit) = (Filter::new(&args.glob)?, args.limit.unwrap_or(100));
-    let query = Query { pattern: args.pattern, is_regex: !args.literal, match_case: args.match_case, limit: limit + 1 };
-    let abandoned = CancellationToken::new();
-    let _when_dropped = abandoned.clone().drop_guard();
+    let (encoding, limit) = (Encoding::named(&args.encoding)?, args.limit.unwrap_or(100));
+    let (is_regex, match_case) = (!args.literal, args.match_case);
+    let query = Query { pattern: args.pattern, is_regex, match_case, encoding, limit: limit + 1 };
     call.in_root(move |root| {
-        let (hits, unreadable) = files::search(root.walk(&args.path, true, filter)?, &query, &abandoned)?;
+        let walk = root.walk(&args.path, true, Filter::new(&args.glob)?)?;
+        let Findings { hits, unreadable, garbled } = files::search(walk, &query)?;
         let mut text = String::new();
         for (index, hit) in hits.iter().enumerate() {
             if index == limit || text.len() > PAGE_BYTES - 1000 {
@@ -206,7 +220,11 @@ async fn search_files(call: Call, args: SearchArgs) -> Result<Reply> {
             let _ =
                 writeln!(text, "{}:{}: {}", shown(&hit.path), hit.line_number, hit.text.replace(char::is_control, " "));
         }
-        Ok(listing(text, "No match.", unreadable))
+        let note = garbled.first().map(|first| match garbled.len() - 1 {
+            0 => encoding.mismatch(&format!("{} is", shown(first))),
+            more => encoding.mismatch(&format!("{} and {more} more are", shown(first))),
+        });
+        Ok(with_notes(listing(text, "No match.", unreadable), [note]))
     })
     .await
 }
@@ -214,10 +232,15 @@ async fn search_files(call: Call, args: SearchArgs) -> Result<Reply> {
 #[derive(Deserialize, JsonSchema)]
 struct AnalyzeArgs {
     path: String,
+    /// Such as gbk; UTF-8 if absent
+    #[serde(default)]
+    encoding: String,
 }
 
-async fn analyze_code(call: Call, AnalyzeArgs { path }: AnalyzeArgs) -> Result<Reply> {
-    let analysis = call.in_root(move |root| files::analyze(root.open_file(&path)?, &path)).await?;
+async fn analyze_code(call: Call, AnalyzeArgs { path, encoding }: AnalyzeArgs) -> Result<Reply> {
+    let encoding = Encoding::named(&encoding)?;
+    let analyze = move |root: Root| files::analyze(root.open_file(&path)?, &path, encoding, &root.cancellation);
+    let analysis = call.in_root(analyze).await?;
     let Some(language) = analysis.language else {
         return Ok(Reply::text(format!(
             "{} lines. Its extension is of no language known here; use read_file.",
@@ -225,6 +248,9 @@ async fn analyze_code(call: Call, AnalyzeArgs { path }: AnalyzeArgs) -> Result<R
         )));
     };
     let mut text = format!("{language}, {} lines", analysis.line_count);
+    if analysis.is_garbled {
+        let _ = write!(text, "\n[{}]", encoding.mismatch("The file is"));
+    }
     for (heading, found) in [("Imports", analysis.imports), ("Definitions", analysis.definitions)] {
         let _ = write!(text, "\n{heading} ({}):", found.len());
         text.extend(found.iter().map(|(line, what)| format!("\n {line}: {what}")));

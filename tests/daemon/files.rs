@@ -1,6 +1,7 @@
 //! The file tools.
 
 mod confinement;
+mod heavy;
 mod transfer;
 
 use std::fs;

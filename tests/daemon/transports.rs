@@ -1,5 +1,8 @@
 //! MCP over streamable HTTP and legacy SSE.
 
+mod batch;
+mod cancel;
+
 use std::io::{BufRead, BufReader, Lines};
 
 use rustix::process::Signal;
@@ -49,15 +52,15 @@ fn any_accept_header_and_an_old_session_id_are_served() {
 }
 
 #[test]
-fn clients_that_never_end_their_sessions_cost_nothing() {
-    let daemon = Rig::shell().serve(&[]);
+fn each_client_gets_its_own_session_id_and_need_not_end_it() {
+    let (daemon, mut sessions) = (Rig::shell().serve(&[]), std::collections::HashSet::new());
     for _ in 0..200 {
         let response = daemon.post(
             "/mcp",
             &json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": initialize("2025-06-18") }),
         );
         assert_eq!(response.status, 200);
-        assert!(!response.headers.contains_key("mcp-session-id"));
+        assert!(sessions.insert(response.headers["mcp-session-id"].clone()));
     }
 }
 
@@ -139,4 +142,21 @@ fn a_legacy_session_is_its_own_tokens_and_ends_with_its_stream() {
     assert_eq!(daemon.post(&endpoint, &ping).status, 202);
     drop(events);
     eventually("the session ends", || daemon.post(&endpoint, &ping).status == 404);
+}
+
+#[test]
+fn an_error_for_an_unknown_request_has_no_id_and_a_failed_read_is_no_bad_parameter() {
+    let daemon = Rig::app().serve(&["--enable", "read_file"]);
+    let headers = [("authorization", &*daemon.bearer()), ("content-type", "application/json")];
+    for (headers, code) in [(&headers[..], -32700), (&headers[1..], -32600)] {
+        for body in [&b"{broken"[..], b"[broken"] {
+            let answer: Value = serde_json::from_str(&daemon.http("POST", "/mcp", headers, body).body).unwrap();
+            assert_eq!((answer.get("id"), &answer["error"]["code"]), (None, &json!(code)));
+        }
+    }
+    let code = |uri| daemon.rpc("resources/read", json!({ "uri": uri }))["error"]["code"].take();
+    assert_eq!(
+        [code("android://screenshot"), code("android://files"), code("android://files/a")],
+        [-32603, -32602, -32002]
+    );
 }

@@ -148,14 +148,14 @@ impl ShellRights {
     }
 
     /// Undoes [`stop_worker`]. Only the owner may ask for this.
-    pub fn resume(&self) -> Result<()> {
+    pub async fn resume(&self) -> Result<()> {
         self.latest().take_if(|search| search.finished().is_some_and(|outcome| outcome.worker.is_err()));
-        Record::update(&self.home, |record| record.stopped = false)
+        Record::update(&self.home, |record| record.stopped = false).await
     }
 
     /// Lets su and rish show their consent dialogs again. Only the owner may ask for this.
-    pub fn forget_refusals(&self) -> Result<()> {
-        Record::update(&self.home, |record| record.refused.clear())
+    pub async fn forget_refusals(&self) -> Result<()> {
+        Record::update(&self.home, |record| record.refused.clear()).await
     }
 
     /// The script with which a laptop launches the worker, and the line that goes before [`own_binary`] on its stdin.

@@ -6,6 +6,7 @@ use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::launcher::Launcher;
+use crate::blocking;
 use crate::error::{Result, bail};
 use crate::exec::worker::{Address, client};
 use crate::state::Home;
@@ -42,16 +43,23 @@ impl Record {
         Ok(home.read_json(FILE)?.unwrap_or_default())
     }
 
-    /// Writes only if something changed.
-    pub fn update<T>(home: &Home, change: impl FnOnce(&mut Self) -> T) -> Result<T> {
-        let _lock = home.lock()?;
-        let before = Self::read(home)?;
-        let mut record = before.clone();
-        let outcome = change(&mut record);
-        if record != before {
-            home.write_json(FILE, &record)?;
-        }
-        Ok(outcome)
+    /// Writes only if something changed. The lock and the fsync can both take long, so it runs on another thread.
+    pub async fn update<T: Send + 'static>(
+        home: &Home,
+        change: impl FnOnce(&mut Self) -> T + Send + 'static,
+    ) -> Result<T> {
+        let home = home.clone();
+        blocking::run(move |_| {
+            let _lock = home.lock()?;
+            let before = Self::read(&home)?;
+            let mut record = before.clone();
+            let outcome = change(&mut record);
+            if record != before {
+                home.write_json(FILE, &record)?;
+            }
+            Ok(outcome)
+        })
+        .await
     }
 
     /// The newest first.
@@ -67,10 +75,12 @@ pub(super) async fn find_worker(home: &Home) -> Result<Option<Ticket>> {
     let Some((found, _)) = answers.iter().find(|(_, answer)| answer.is_ok()) else { return Ok(None) };
     let found = (*found).clone();
     if record.worker.as_ref() != Some(&found) {
-        Record::update(home, |record| {
-            record.offers.retain(|offer| *offer != found);
-            record.worker = Some(found.clone());
-        })?;
+        let worker = found.clone();
+        Record::update(home, move |record| {
+            record.offers.retain(|offer| *offer != worker);
+            record.worker = Some(worker);
+        })
+        .await?;
         if let Some((replaced, _)) = answers.last().filter(|(ticket, answer)| **ticket != found && answer.is_ok()) {
             let _ = client::stop(&replaced.address).await;
         }
@@ -86,7 +96,7 @@ pub(super) async fn find_worker(home: &Home) -> Result<Option<Ticket>> {
 /// Stops the worker, and says whether one was running. None is started again until the owner asks. Needs no daemon.
 pub async fn stop_worker(home: &Home) -> Result<bool> {
     // On a full disk the worker still has to stop.
-    let noted = Record::update(home, |record| record.stopped = true);
+    let noted = Record::update(home, |record| record.stopped = true).await;
     let (mut was_running, mut is_silent) = (false, false);
     for ticket in Record::read(home)?.tickets() {
         match client::stop(&ticket.address).await {

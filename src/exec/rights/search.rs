@@ -35,7 +35,7 @@ impl ShellRights {
                 },
             };
             if failure == Failure::Refused && !record.refused.contains(&launcher) {
-                Record::update(&self.home, |record| record.refused.push(launcher))?;
+                Record::update(&self.home, move |record| record.refused.push(launcher)).await?;
             }
             failures.push(format!("{launcher}: {failure}"));
         }
@@ -101,7 +101,7 @@ impl ShellRights {
         let address =
             Address { port: free_port(0).because("No port is free")?, secret: hex::encode(secrets::random_bytes()) };
         let fresh = Ticket { address, build, launcher, serial };
-        Record::update(&self.home, |record| {
+        Record::update(&self.home, move |record| {
             let is_as_good = |offer: &&Ticket| {
                 **offer == Ticket { address: offer.address.clone(), ..fresh.clone() }
                     && free_port(offer.address.port).is_ok()
@@ -113,6 +113,7 @@ impl ShellRights {
             record.offers.push(fresh.clone());
             fresh
         })
+        .await
     }
 
     async fn build(&self) -> Result<&str> {

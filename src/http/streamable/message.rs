@@ -11,13 +11,12 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use crate::client::REQUEST_LIMIT;
 use crate::http::App;
 use crate::http::refusal::Refusal;
+use crate::json;
 use crate::text::size;
 
 /// A message longer than this waits, unread, until fewer than [`LARGE_AT_ONCE`] others are being answered.
 const LARGE: usize = 32 << 10;
 const LARGE_AT_ONCE: usize = 4;
-/// Parsed, a value of two bytes takes hundreds.
-const VALUE_LIMIT: usize = 10_000;
 const ARRIVAL_LIMIT: Duration = Duration::from_secs(55);
 
 /// To be kept until the message is answered.
@@ -37,10 +36,7 @@ pub async fn read(app: &App, body: Body) -> Result<(Vec<u8>, LargePermit), Refus
         Refusal::new(StatusCode::REQUEST_TIMEOUT, message)
     };
     let (bytes, permit) = tokio::time::timeout(ARRIVAL_LIMIT, collect(app, body)).await.map_err(late)??;
-    if bytes.len() > VALUE_LIMIT && count_values(&bytes) > VALUE_LIMIT {
-        let message = format!("A request may hold {VALUE_LIMIT} JSON values at most. Send less at a time.");
-        return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, message));
-    }
+    json::check_request(&bytes).map_err(|error| Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, error))?;
     Ok((bytes, permit))
 }
 
@@ -61,18 +57,4 @@ async fn collect(app: &App, body: Body) -> Result<(Vec<u8>, LargePermit), Refusa
         bytes.extend_from_slice(&chunk);
     }
     Ok((bytes, permit))
-}
-
-/// Every value but the outermost follows a comma or an opening bracket.
-fn count_values(json: &[u8]) -> usize {
-    let (mut count, mut in_text, mut bytes) = (0, false, json.iter());
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => _ = bytes.next(),
-            b'"' => in_text = !in_text,
-            b',' | b'[' | b'{' if !in_text => count += 1,
-            _ => {}
-        }
-    }
-    count
 }

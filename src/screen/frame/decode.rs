@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::sync::{Mutex, PoisonError};
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageReader, RgbaImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageReader, RgbaImage};
 
 use super::raw::{check_size, rewrite};
 use super::{Canvas, Encoding, Framing, Picture, Region, Size};
@@ -35,9 +35,15 @@ fn read(encoded: &[u8], framing: Framing, check: fn(Size) -> Result<()>) -> Resu
     let (width, height) = decoder.dimensions();
     let source = Size { width, height };
     check(source)?;
-    if decoder.total_bytes() > DECODED_LIMIT || width.max(height) > u16::MAX.into() {
+    // Sixteen bits a sample are converted to eight in a second buffer.
+    let converted = match decoder.color_type() {
+        ColorType::L8 | ColorType::La8 | ColorType::Rgb8 | ColorType::Rgba8 => 0,
+        _ => source.pixels() as u64 * 4,
+    };
+    let needed = decoder.total_bytes() + converted + coefficient_bytes(encoded, source).unwrap_or(0);
+    if needed > DECODED_LIMIT || width.max(height) > u16::MAX.into() {
         let limit = text::size(DECODED_LIMIT);
-        bail!("The picture is {source}, past the limit of {limit} decoded and 65535 px a side. Use a smaller copy.");
+        bail!("The picture is {source}, past the limit of {limit} to decode and 65535 px a side. Use a smaller copy.");
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
 
@@ -58,7 +64,29 @@ fn read(encoded: &[u8], framing: Framing, check: fn(Size) -> Result<()>) -> Resu
     Ok((canvas?, orientation))
 }
 
-/// Dark print on a clear ground would otherwise come out all black.
+/// What a JPEG in several scans, such as a progressive one, needs beside its pixels: two bytes for each sample, kept
+/// until the last scan. `None` for any other picture. The segments are those of ITU-T T.81, annex B.
+fn coefficient_bytes(encoded: &[u8], size: Size) -> Option<u64> {
+    let (mut rest, mut frame) = (encoded.strip_prefix(b"\xff\xd8")?, None);
+    let in_first_scan = loop {
+        // Decoders pass over stray bytes and padding between segments.
+        rest = &rest[rest.windows(2).position(|pair| pair[0] == 0xff && (0xc0..0xff).contains(&pair[1]))?..];
+        let ([_, marker, high, low], body) = rest.split_first_chunk()?;
+        let (segment, after) = body.split_at_checked(usize::from(u16::from_be_bytes([*high, *low])).checked_sub(2)?)?;
+        match marker {
+            0xc0..=0xc2 => frame = Some((*marker == 0xc2, segment.get(6..)?.as_chunks::<3>().0)),
+            0xda => break usize::from(*segment.first()?),
+            _ => {}
+        }
+        rest = after;
+    };
+    let (is_progressive, components) = frame?;
+    let samples = || components.iter().map(|[_, sampling, _]| u64::from(sampling >> 4) * u64::from(sampling & 15));
+    let bytes = (2 * size.pixels() as u64 * samples().sum::<u64>()).checked_div(samples().max()?)?;
+    (is_progressive || in_first_scan < components.len()).then_some(bytes)
+}
+
+/// Dark print on a transparent background would otherwise come out all black.
 fn on_white([red, green, blue, alpha]: [u8; 4]) -> [u8; 3] {
     [red, green, blue].map(|value| u8::MAX - (u16::from(u8::MAX - value) * u16::from(alpha) / 255) as u8)
 }
