@@ -163,12 +163,11 @@ async fn run(command: Option<Command>, setting: &Setting) -> Result<ExitCode> {
     }
 }
 
-/// Runs a command that becomes the daemon if none is running.
-async fn hosting<T>(command: impl Future<Output = T>) -> T {
-    let outcome = command.await;
+/// Runs a command that hosts the daemon if none is running.
+async fn hosting(command: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
     #[cfg(unix)]
-    daemon::finish_hosted_calls().await;
-    outcome
+    let command = daemon::hosting(command, ExitCode::FAILURE);
+    command.await
 }
 
 const NOT_ANDROID: &str = "This is not Android, so there is no phone to serve. Run android-mcpd in Termux on the phone \

@@ -3,59 +3,79 @@
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 
-use super::{NOT_ANDROID, Setting, daemon, hosting, say};
+use super::{NOT_ANDROID, Setting, daemon, say};
 use crate::client::relay_stdio;
 use crate::error::{Because, Error, Result, bail};
-use crate::http::{self, tls};
-use crate::state::lock::{self, DaemonLock, Holder};
+use crate::http::{self, App, tls};
+use crate::mcp::Gate;
+use crate::state::lock::{self, DaemonLock, Holder, StartLock};
 use crate::state::{Home, Mode, Options};
+use crate::tools::Phone;
 
 const SHORT_TOKEN: usize = 16;
+const LOCK_WAIT: Duration = Duration::from_secs(12);
 
 pub async fn run(setting: &Setting) -> Result<ExitCode> {
     let (options, home) = setting.load()?;
-    let listen_for = |kind| signal(kind).because("Cannot listen for signals");
-    let (mut terminate, mut interrupt) = (listen_for(SignalKind::terminate())?, listen_for(SignalKind::interrupt())?);
-    let serve = async {
-        if options.mode == Mode::Stdio { serve_stdio(options, home).await } else { serve_http(&options, &home).await }
-    };
-    tokio::select! {
-        ended = serve => ended?,
-        _ = terminate.recv() => tracing::info!("Stopping"),
-        _ = interrupt.recv() => tracing::info!("Stopping"),
+    if options.mode == Mode::Stdio {
+        return daemon::hosting(serve_stdio(options, home), ExitCode::SUCCESS).await;
     }
+    let signal = daemon::stop_signal()?;
+    let app = daemon::app(Gate::new(Phone::new(options.clone(), home.clone()))?)?;
+    // It outlives the `select`, so that the lock is held until the last call has ended.
+    let mut serving = std::pin::pin!(serve_http(app.clone(), &options, &home));
+    tokio::select! {
+        ended = &mut serving => ended?,
+        () = signal => tracing::info!("Stopping"),
+    }
+    app.gate.stop().await;
     Ok(ExitCode::SUCCESS)
 }
 
-async fn serve_stdio(options: Options, home: Home) -> Result<()> {
+async fn serve_stdio(options: Options, home: Home) -> Result<ExitCode> {
     let is_here = daemon::is_here(&home).await;
-    let link = daemon::link(options, home)?;
+    let link = daemon::as_agent(options, home)?;
     if !is_here {
         bail!("{NOT_ANDROID}");
     }
-    hosting(relay_stdio(link)).await;
-    Ok(())
+    relay_stdio(link).await;
+    Ok(ExitCode::SUCCESS)
 }
 
-async fn serve_http(options: &Options, home: &Home) -> Result<()> {
-    let app = daemon::app(options, home)?;
-    let mut lock = DaemonLock::take(home)?.ok_or_else(|| already_running(home))?;
+async fn serve_http(app: Arc<App>, options: &Options, home: &Home) -> Result<()> {
+    let starting = wait_for(home, async || StartLock::take(home)).await?;
+    let free = DaemonLock::take(home)?;
+    if free.is_none() && lock::holder(home).is_some_and(|holder| holder.url.is_some()) {
+        return Err(already_running(home));
+    }
     let identity = tls::identity(options, home)?;
     let listener = bind(SocketAddr::new(options.host, options.port)).await?;
+    // Only now, so that a start that fails disturbs nobody.
+    let displace = async || {
+        daemon::displace_host(home).await;
+        DaemonLock::take(home)
+    };
+    let mut lock = match free {
+        Some(lock) => lock,
+        None => wait_for(home, displace).await?,
+    };
     let address = listener.local_addr().because("Cannot listen")?;
     let scheme = if identity.is_some() { "https" } else { "http" };
     let urls: Vec<String> = reachable_at(address).iter().map(|address| format!("{scheme}://{address}")).collect();
 
     let router = http::router(app.clone());
     let fingerprint = identity.as_ref().map(|identity| identity.fingerprint.clone());
-    let about = Holder { url: Some(urls[0].clone()), fingerprint, ..Holder::default() };
+    let about =
+        Holder { url: Some(urls[0].clone()), fingerprint, bounds: app.gate.policy.bounds.clone(), ..Holder::default() };
     if let Err(error) = daemon::open_local_socket(home, &mut lock, about, router.clone()) {
         tracing::warn!("`call` and --mode stdio will not reach this daemon. {error}");
     }
+    drop(starting);
     if app.tokens.owner_token()?.len() < SHORT_TOKEN {
         tracing::warn!("The owner's token is short enough to guess. Use at least {SHORT_TOKEN} random characters.");
     }
@@ -63,6 +83,19 @@ async fn serve_http(options: &Options, home: &Home) -> Result<()> {
     tokio::spawn(async move { say(format_args!("  Rights:  {}", app.gate.phone.exec.acquire_rights().await)) });
     http::serve_tcp(listener, identity.map(|identity| identity.acceptor), router).await;
     Ok(())
+}
+
+/// Waits for a lock that another process is about to give up.
+async fn wait_for<T>(home: &Home, take: impl AsyncFn() -> Result<Option<T>>) -> Result<T> {
+    let taken = async {
+        loop {
+            match take().await? {
+                Some(lock) => return Ok(lock),
+                None => tokio::time::sleep(Duration::from_millis(10)).await,
+            }
+        }
+    };
+    tokio::time::timeout(LOCK_WAIT, taken).await.unwrap_or_else(|_| Err(already_running(home)))
 }
 
 async fn bind(address: SocketAddr) -> Result<TcpListener> {
@@ -115,6 +148,6 @@ fn greet(urls: &[String], bound: SocketAddr, identity: Option<&tls::Identity>) {
         None => {}
     }
     say(format_args!("  Console: {}/", urls[0]));
-    say("  Token:   `android-mcpd token show`, or `android-mcpd pair` for a short code");
+    say("  Token:   `android-mcpd token add NAME` for an agent, or `android-mcpd pair` for a short code");
     say(format_args!("  Laptop:  `android-mcpd connect`, or `adb forward tcp:18000 tcp:{}`", bound.port()));
 }

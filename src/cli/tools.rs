@@ -43,7 +43,8 @@ async fn listing(target: Target, setting: &Setting) -> Result<Value> {
     if !target.is_named() && !super::daemon::is_here(&crate::state::Home::locate()?).await {
         let (options, home) = setting.load()?;
         let gate = crate::mcp::Gate::new(crate::tools::Phone::new(options, home))?;
-        return Ok(json!(gate.listing(&crate::tools::Caller::new(crate::state::grant::Grant::agent("agent")?))));
+        let agent = gate.policy.caller(crate::state::grant::Grant::agent("agent")?, None, Default::default());
+        return Ok(json!(gate.listing(&agent)));
     }
     Ok(Rpc::new(setting.link(target).await?).request("tools/list", json!({})).await?["tools"].take())
 }

@@ -29,6 +29,8 @@ pub struct Connection {
     pub stream: Box<dyn Stream>,
     pub host: String,
     pub token: Option<String>,
+    /// In place of the link's own.
+    pub restrictions: Option<Restrictions>,
 }
 
 /// A way to the daemon. It makes sure of who is at the other end before it names a token.
@@ -57,8 +59,7 @@ impl Link {
     }
 
     pub fn with_restrictions(mut self, restrictions: &Restrictions) -> Result<Self> {
-        let json = serde_json::to_vec(restrictions).because("The restrictions")?;
-        self.headers.insert(RESTRICTIONS_HEADER, HeaderValue::try_from(json).because("The restrictions")?);
+        restrict(&mut self.headers, restrictions)?;
         Ok(self)
     }
 
@@ -102,8 +103,11 @@ impl Link {
     }
 
     async fn connect(&self) -> Result<Open> {
-        let Connection { stream, host, token } = self.dial.dial().await?;
+        let Connection { stream, host, token, restrictions } = self.dial.dial().await?;
         let mut headers = self.headers.clone();
+        if let Some(restrictions) = restrictions {
+            restrict(&mut headers, &restrictions)?;
+        }
         headers.insert(HOST, HeaderValue::try_from(host).because("The host")?);
         if let Some(token) = token {
             headers.insert(AUTHORIZATION, HeaderValue::try_from(format!("Bearer {token}")).because("The token")?);
@@ -125,6 +129,12 @@ impl Link {
     fn idle(&self) -> MutexGuard<'_, Vec<Open>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn restrict(headers: &mut HeaderMap, restrictions: &Restrictions) -> Result<()> {
+    let json = serde_json::to_vec(restrictions).because("The restrictions")?;
+    headers.insert(RESTRICTIONS_HEADER, HeaderValue::try_from(json).because("The restrictions")?);
+    Ok(())
 }
 
 pub fn whole(bytes: impl Into<Bytes>) -> Body {

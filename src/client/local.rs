@@ -18,8 +18,9 @@ pub fn listen(home: &Home) -> Result<(UnixListener, String)> {
 }
 
 /// `None` if no daemon is running.
-pub async fn connect(home: &Home) -> Option<UnixStream> {
-    UnixStream::connect(lock::holder(home)?.socket).await.ok().filter(is_own_user)
+pub async fn connect(home: &Home) -> Option<(UnixStream, lock::Holder)> {
+    let holder = lock::holder(home)?;
+    Some((UnixStream::connect(&holder.socket).await.ok().filter(is_own_user)?, holder))
 }
 
 pub fn is_own_user(stream: &UnixStream) -> bool {

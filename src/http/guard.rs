@@ -81,9 +81,9 @@ pub async fn require_token(
         },
     };
     peer.trust();
-    let restrictions =
-        restrictions(&app, request.headers()).map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, error))?;
-    let caller = Caller { grant, token, restrictions };
+    let asked = restrictions(&app, request.headers()).map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, error))?;
+    let grant = if peer.is_own_user && asked.as_agent { Grant::agent("stdio")? } else { grant };
+    let caller = app.gate.policy.caller(grant, token, asked);
     request.extensions_mut().insert(Arc::new(caller));
     Ok(next.run(request).await)
 }

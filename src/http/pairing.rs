@@ -1,5 +1,6 @@
 //! `POST /pair`: trades the code that the phone shows for a token.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::extract::{DefaultBodyLimit, State};
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 use super::App;
 use super::connections::Peer;
 use super::refusal::Refusal;
+use crate::error::{Because, Result};
 use crate::state::grant::{Grant, Role};
 use crate::state::pairing;
 
@@ -35,12 +37,19 @@ async fn pair(
     Extension(peer): Extension<Arc<Peer>>,
     Json(Pairing { code, console }): Json<Pairing>,
 ) -> Result<Json<Value>, Refusal> {
-    let phone = &app.gate.phone;
-    let Some(grant) = pairing::redeem(&phone.home, &code, peer.address)? else {
+    let (redeeming, from) = (app.clone(), peer.address);
+    // Another process may hold the state's lock.
+    let redeemed = tokio::task::spawn_blocking(move || redeem(&redeeming, &code, from, console));
+    let Some(answer) = redeemed.await.because("Cannot pair")?? else {
         app.throttle.note_failure(peer.address).await?;
         let message = "That code is wrong, used or too old. Run `android-mcpd pair` on the phone for a new one.";
         return Err(Refusal::new(StatusCode::UNAUTHORIZED, message));
     };
+    Ok(Json(answer))
+}
+
+fn redeem(app: &App, code: &str, from: IpAddr, console: bool) -> Result<Option<Value>> {
+    let Some(grant) = pairing::redeem(&app.gate.phone.home, code, from)? else { return Ok(None) };
     let (name, is_owner) = (grant.name.clone(), grant.role == Role::Admin);
     let expires = console.then(|| Timestamp::now().as_second() + CONSOLE_SECONDS);
     let token = match (is_owner, console) {
@@ -48,6 +57,6 @@ async fn pair(
         (true, true) => app.tokens.issue(Grant { expires, ..Grant::owner(Role::Console) })?,
         (false, _) => app.tokens.issue(Grant { expires, ..grant })?,
     };
-    tracing::info!(name, from = %peer.address, console, "paired");
-    Ok(Json(json!({ "token": token, "name": name, "owner": is_owner, "expires": expires })))
+    tracing::info!(name, %from, console, "paired");
+    Ok(Some(json!({ "token": token, "name": name, "owner": is_owner, "expires": expires })))
 }

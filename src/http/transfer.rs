@@ -45,18 +45,14 @@ fn forbidden(error: Error) -> Refusal {
     Refusal::new(StatusCode::FORBIDDEN, error)
 }
 
-async fn authorize(app: &App, caller: &Arc<Caller>, tool: &str, summary: &str) -> Result<(), Refusal> {
-    let call = app.gate.begin(caller.clone(), Default::default(), Arc::new(|_, _| {}));
-    call.steps.authorize(&call, tool, summary).await.map_err(forbidden)
-}
-
 async fn download(
     State(app): State<Arc<App>>,
     Extension(caller): Extension<Arc<Caller>>,
     Query(Place { path, .. }): Query<Place>,
 ) -> Result<impl IntoResponse, Refusal> {
     let path = path.ok_or_else(|| bad_request(Error::new("Name the file: /transfer?path=PATH")))?;
-    authorize(&app, &caller, "read_file", &format!("download {}", quoted(&path))).await?;
+    let summary = format!("download {}", quoted(&path));
+    let mut permit = app.gate.permit(caller.clone(), "read_file", &summary).await.map_err(forbidden)?;
     let file = app
         .gate
         .phone
@@ -69,7 +65,20 @@ async fn download(
         (X_CONTENT_TYPE_OPTIONS, "nosniff".into()),
         (CONTENT_LENGTH, length.to_string()),
     ];
-    Ok((headers, Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file).take(length), CHUNK))))
+    let mut left = length;
+    if left == 0 {
+        permit.finish();
+    }
+    let chunks = ReaderStream::with_capacity(tokio::fs::File::from_std(file).take(length), CHUNK).map(move |chunk| {
+        permit.check().map_err(|error| std::io::Error::other(error.to_string()))?;
+        chunk.inspect(|chunk| {
+            left -= chunk.len() as u64;
+            if left == 0 {
+                permit.finish();
+            }
+        })
+    });
+    Ok((headers, Body::from_stream(chunks)))
 }
 
 /// With a path, into the files root. Without, to wait for `install_app`, which the gate then sees as any other call.
@@ -81,21 +90,29 @@ async fn upload(
 ) -> Result<Json<Value>, Refusal> {
     let (gate, phone) = (&app.gate, &app.gate.phone);
     let Some(path) = path else {
-        gate.policy.check(&caller, gate.catalogue.find("install_app")?).map_err(forbidden)?;
+        let check = || gate.check_ahead(caller.clone(), "install_app");
+        check().map_err(forbidden)?;
         let file =
             tempfile::tempfile_in(&phone.exec.paths.temp_dir).because("Cannot keep the upload; see --temp-dir")?;
-        let (file, bytes) = receive(body, file).await?;
+        let (file, bytes) = receive(body, file, check).await?;
         return Ok(Json(json!({ "path": phone.uploads.clone().keep(file), "bytes": bytes })));
     };
     let summary =
         format!("upload a file to {}{}", quoted(&path), if replace { ", replacing any that is there" } else { "" });
-    authorize(&app, &caller, "write_file", &summary).await?;
-    let (draft, bytes) = receive(body, phone.files_root(&caller)?.draft(&path, replace).map_err(bad_request)?).await?;
+    let mut permit = gate.permit(caller.clone(), "write_file", &summary).await.map_err(forbidden)?;
+    let draft = phone.files_root(&caller)?.draft(&path, replace).map_err(bad_request)?;
+    let (draft, bytes) = receive(body, draft, || permit.check()).await?;
     tokio::task::spawn_blocking(|| draft.commit()).await.because("The upload broke off")?.map_err(bad_request)?;
+    permit.finish();
     Ok(Json(json!({ "path": path, "bytes": bytes })))
 }
 
-async fn receive<W: Write + Send + 'static>(body: Body, mut file: W) -> Result<(W, u64), Refusal> {
+/// `check` says whether the upload may go on.
+async fn receive<W: Write + Send + 'static>(
+    body: Body,
+    mut file: W,
+    check: impl Fn() -> Result<(), Error>,
+) -> Result<(W, u64), Refusal> {
     let declared = body.size_hint().lower();
     let (mut chunks, mut pending, mut total) = (body.into_data_stream(), Vec::with_capacity(2 * CHUNK), 0);
     loop {
@@ -113,6 +130,7 @@ async fn receive<W: Write + Send + 'static>(body: Body, mut file: W) -> Result<(
             .map_err(bad_request)?;
         pending.extend_from_slice(chunk.as_deref().unwrap_or_default());
         if pending.len() >= CHUNK || chunk.is_none() {
+            check().map_err(forbidden)?;
             total += pending.len() as u64;
             let write = move || file.write_all(&pending).map(|()| (file, pending));
             (file, pending) =

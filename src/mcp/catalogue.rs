@@ -46,7 +46,12 @@ impl Catalogue {
     /// The toolsets and tools that `written` names, as they are properly spelt.
     pub fn proper_names(&self, written: &[String]) -> Result<Vec<String>> {
         let known = || TOOLSETS.iter().map(|toolset| toolset.name).chain(self.0.iter().map(|entry| entry.tool.name));
-        written.iter().map(|name| choose("toolset or tool", name, known()).map(str::to_owned)).collect()
+        // A relay sends names that are proper already, with each request.
+        let proper = |name: &String| match known().find(|known| known == name) {
+            Some(known) => Ok(known),
+            None => choose("toolset or tool", name, known()),
+        };
+        written.iter().map(|name| proper(name).map(str::to_owned)).collect()
     }
 }
 

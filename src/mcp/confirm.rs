@@ -7,17 +7,30 @@ use serde_json::Value;
 use crate::error::{Result, bail};
 use crate::termux::dialog::{self, Question};
 use crate::text::{quoted, shorten, size};
-use crate::tools::Call;
+use crate::tools::{Call, Verdict};
 
 /// The most that is shown of one argument. The whole request must stay under termux-api's 64 KiB.
 const LINE_LIMIT: usize = 5000;
 
-/// `Ok` only if the owner said yes. The gate holds all input meanwhile.
+/// `Ok` only if the owner said yes, which allows each effect that awaited them. The gate holds all input meanwhile.
 pub async fn ask(call: &Call, tool: &str, summary: &str, arguments: &Value) -> Result<()> {
+    let others = call
+        .effects
+        .lock()
+        .uses
+        .iter()
+        .filter(|known| !known.what.is_empty())
+        .fold(String::new(), |text, known| format!("{text}, and so {} ({})", known.what, known.name));
+    let summary = &format!("{summary}{others}");
     let (title, text) = (format!("Allow {tool}?"), describe(&call.caller.grant.name, summary, arguments));
     let patience = Duration::from_secs(call.phone.options.confirm_seconds);
     match dialog::ask(call.exec(), Question::YesOrNo { title: &title, text: &text }, patience, call.deadline).await {
-        Ok(Some(answer)) if answer == "yes" => Ok(()),
+        Ok(Some(answer)) if answer == "yes" => {
+            let uses = &mut call.effects.lock().uses;
+            let awaiting = uses.iter_mut().filter(|known| known.verdict == Verdict::AwaitsOwner);
+            awaiting.for_each(|known| known.verdict = Verdict::Allowed);
+            Ok(())
+        }
         Ok(_) => bail!("The owner refused {tool}, so nothing was done. Do not try it again unless they ask."),
         Err(error) => bail!("Nothing was done, since {tool} needs the owner's approval on the phone. {error}"),
     }

@@ -1,50 +1,70 @@
 //! The one place that every call passes, from any transport: policy, arguments, consent, deadline, limits and audit.
 
-use std::future::ready;
+mod audit;
+mod effects;
+mod transfer;
+
+use std::convert::Infallible;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::{RwLock, RwLockWriteGuard};
 use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+use tracing::Instrument;
 
+use self::audit::Audited;
 use super::catalogue::{Catalogue, Entry};
 use super::{Policy, coerce, confirm, limits};
 use crate::error::{Done, Error, Kind, Result, bail};
-use crate::state::audit::{self, Outcome};
-use crate::tools::{Call, Caller, Content, Effect, Phone, Plan, Planning, Progress, Reply, ScreenUse, Steps};
+use crate::state::audit::Outcome;
+use crate::tools::{Call, Caller, Effect, Effects, Phone, Plan, Planning, Progress, Reply, ScreenUse, Steps, Verdict};
 
 /// Clients give up at 60 s.
 pub const CALL_LIMIT: Duration = Duration::from_secs(55);
 /// How long a question waits for running actions to end.
 const QUIET_WAIT: Duration = Duration::from_secs(10);
+/// How often a running call looks whether its token was revoked or Pause switched on. Other processes do both.
+const WATCH_PERIOD: Duration = Duration::from_millis(100);
+/// How long a daemon that stops waits for actions to reach their next step.
+const STOP_WAIT: Duration = Duration::from_secs(2);
+/// For a last reply to be written.
+const REPLY_WAIT: Duration = Duration::from_millis(200);
 
 pub struct Gate {
     pub phone: Arc<Phone>,
     pub catalogue: Catalogue,
     pub policy: Policy,
     /// The calls under way.
-    pub calls: TaskTracker,
+    calls: TaskTracker,
+    /// Numbers the calls in the debug log.
+    calls_begun: AtomicU64,
+    stopping: CancellationToken,
     /// Shared by running actions, and held alone while the owner is asked, so that no agent can answer for them.
     acting: RwLock<()>,
 }
 
 impl Gate {
+    /// For a daemon whose options bind every caller.
     pub fn new(phone: Phone) -> Result<Arc<Self>> {
         let catalogue = Catalogue::default();
-        let policy = Policy::new(&phone.options, &catalogue)?;
-        Ok(Arc::new(Self {
-            phone: Arc::new(phone),
-            catalogue,
-            policy,
-            calls: TaskTracker::new(),
-            acting: RwLock::default(),
-        }))
+        Ok(Self::with(Policy::new(&phone.options, &catalogue)?, phone, catalogue))
+    }
+
+    /// For a daemon that a client hosts. The host's options bind no other caller, and give none anything.
+    pub fn hosted(phone: Phone) -> Arc<Self> {
+        Self::with(Policy { bounds: None }, phone, Catalogue::default())
+    }
+
+    fn with(policy: Policy, phone: Phone, catalogue: Catalogue) -> Arc<Self> {
+        let (calls, calls_begun, stopping, acting) = Default::default();
+        Arc::new(Self { phone: Arc::new(phone), catalogue, policy, calls, calls_begun, stopping, acting })
     }
 
     pub fn listing(&self, caller: &Caller) -> Vec<rmcp::model::Tool> {
@@ -54,108 +74,156 @@ impl Gate {
 
     /// Starts a call's clock.
     pub fn begin(self: &Arc<Self>, caller: Arc<Caller>, cancelled: CancellationToken, progress: Progress) -> Call {
-        let permitted = self.policy.permitted(&caller, &self.catalogue).into();
-        let deadline = Instant::now() + CALL_LIMIT;
-        Call { phone: self.phone.clone(), caller, deadline, cancelled, progress, steps: self.clone(), permitted }
+        let (deadline, effects) = (Instant::now() + CALL_LIMIT, Effects::default());
+        Call { phone: self.phone.clone(), caller, deadline, cancelled, progress, steps: self.clone(), effects }
+    }
+
+    /// Waits, for at most `patience`, until no call is under way.
+    pub async fn finish_calls(&self, patience: Duration) {
+        if !self.calls.is_empty() {
+            self.calls.close();
+            let _ = timeout(patience, self.calls.wait()).await;
+            tokio::time::sleep(REPLY_WAIT).await;
+        }
+    }
+
+    /// Takes no more calls, and ends those under way at their next step.
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.finish_calls(STOP_WAIT).await;
     }
 
     pub async fn call(&self, call: &Call, entry: &Entry, arguments: Value) -> Reply {
-        let plan = |arguments| entry.tool.plan(call.clone(), arguments);
-        self.conduct(call, entry, self.admit(call, entry, arguments), plan).await
-    }
-
-    async fn conduct(
-        &self,
-        call: &Call,
-        entry: &Entry,
-        admitted: Result<Value>,
-        plan: impl Fn(Value) -> Result<Planning>,
-    ) -> Reply {
-        let (began, _under_way) = (Instant::now(), self.calls.token());
-        let mut outcome = Outcome::Refused;
-        let attempt = async { self.attempt(call, entry, admitted?, plan, &mut outcome).await };
-        let attempt = AssertUnwindSafe(attempt).catch_unwind().await;
-        let result = attempt
-            .unwrap_or_else(|_| Err(Error::outcome_unknown("The daemon met a fault of its own; please report it")));
-        let outcome = match &result {
-            Err(error) if error.done() == Done::Unknown => Outcome::Unknown,
-            Ok(Reply { failed: true, .. }) | Err(_) if outcome == Outcome::Done => Outcome::Failed,
-            _ => outcome,
-        };
-        // The console's live view would otherwise push the agents' calls out of the log.
-        if !(call.caller.is_console() && entry.tool.effect == Effect::Reads) {
-            audit::record(&self.phone.home, &call.caller.grant.name, entry.tool.name, outcome, began.elapsed());
-        }
+        let id = self.calls_begun.fetch_add(1, Ordering::Relaxed);
+        let span = tracing::debug_span!("call", tool = entry.tool.name, id);
+        let result = self.conduct(self.audited(call, entry), entry, arguments).instrument(span).await;
         limits::apply(result.unwrap_or_else(|error| Reply::failure(error.to_string())))
     }
 
-    /// Sets `outcome` to what the call comes to, unless it fails from there on.
+    /// A call of its own, also where `outer` is the call that it is a step of.
+    fn audited(&self, outer: &Call, entry: &Entry) -> Audited {
+        Audited {
+            call: Call { cancelled: outer.cancelled.child_token(), effects: Effects::default(), ..outer.clone() },
+            outcome: Outcome::Refused,
+            is_left_out: outer.caller.is_console() && entry.tool.effect == Effect::Reads,
+            began: Instant::now(),
+            _under_way: self.calls.token(),
+        }
+    }
+
+    async fn conduct(&self, mut audited: Audited, entry: &Entry, arguments: Value) -> Result<Reply> {
+        let call = &audited.call.clone();
+        let attempt = async {
+            self.admit(call, entry)?;
+            let plan = |arguments| entry.tool.plan(call.clone(), arguments);
+            self.attempt(&mut audited, entry, coerced(entry, arguments)?, plan).await
+        };
+        let result = tokio::select! {
+            biased;
+            result = AssertUnwindSafe(attempt).catch_unwind() => result,
+            never = self.watch(call, entry) => match never {},
+        };
+        let result = result
+            .unwrap_or_else(|_| Err(Error::outcome_unknown("The daemon met a fault of its own; please report it")));
+        let has_begun = matches!(audited.outcome, Outcome::Unknown | Outcome::Failed);
+        let was_refused = || call.effects.lock().uses.iter().any(|known| known.verdict == Verdict::Refused);
+        audited.outcome = match &result {
+            Err(error) if error.done() == Done::Unknown => Outcome::Unknown,
+            _ if !has_begun => audited.outcome,
+            Err(error) if error.done() == Done::Nothing && was_refused() => Outcome::Refused,
+            Ok(Reply { failed: true, .. }) | Err(_) => Outcome::Failed,
+            Ok(_) => Outcome::Done,
+        };
+        result
+    }
+
+    fn admit(&self, call: &Call, entry: &Entry) -> Result<()> {
+        self.admit_use(call, entry.tool.name, "")?;
+        self.check_standing(call, entry)
+    }
+
+    /// Cancels the call once it may not go on.
+    async fn watch(&self, call: &Call, entry: &Entry) -> Infallible {
+        loop {
+            let _ = timeout(WATCH_PERIOD, self.stopping.cancelled()).await;
+            if self.check_standing(call, entry).is_err() {
+                call.cancelled.cancel();
+                return std::future::pending().await;
+            }
+        }
+    }
+
+    /// Plans, asks and acts. It starts again when the plan, or a read, comes upon an effect that needs a question.
     async fn attempt(
         &self,
-        call: &Call,
+        audited: &mut Audited,
         entry: &Entry,
         arguments: Value,
         plan: impl Fn(Value) -> Result<Planning>,
-        outcome: &mut Outcome,
     ) -> Result<Reply> {
-        let changes = entry.tool.effect != Effect::Reads;
-        let plan = || before_acting(call, async { plan(arguments.clone())?.await });
+        let (call, changes) = (&audited.call, entry.tool.effect != Effect::Reads);
+        let plan = || self.before_acting(call, entry, async { plan(arguments.clone())?.await });
+        let awaits_owner = || call.effects.lock().uses.iter().any(|known| known.verdict == Verdict::AwaitsOwner);
 
-        if changes && self.policy.is_dry_run(&call.caller) {
+        if changes && call.caller.restrictions.dry_run {
             let Plan { summary, .. } = plan().await?;
-            *outcome = Outcome::DryRun;
+            audited.outcome = Outcome::DryRun;
             return Ok(Reply::text(format!("Dry run: nothing was done. Would {summary}.")));
         }
-        let mut approved = None;
-        if self.policy.needs_confirmation(&call.caller, entry) {
-            let summary = plan().await?.summary;
-            let _quiet = self.quiet().await?;
-            before_acting(call, confirm::ask(call, entry.tool.name, &summary, &arguments)).await?;
-            approved = Some(summary);
-        }
-
-        let (_shared, _alone) = match entry.tool.screen_use {
-            ScreenUse::Never => (None, None),
-            ScreenUse::Asks => (None, Some(self.quiet().await?)),
-            ScreenUse::Touches => match self.acting.try_read() {
-                Ok(shared) => (Some(shared), None),
-                Err(_) => {
-                    bail!("The owner is being asked a question on the phone, so nothing was done. Try again later.")
-                }
-            },
-        };
-        // Planned afresh: the phone may have changed while the owner was deciding.
-        let Plan { summary, action } = plan().await?;
-        if approved.is_some_and(|approved| approved != summary) {
-            bail!("The phone changed while the owner was asked, so nothing was done. Look, then call again.");
-        }
-        self.check_pause(call, entry)?;
-        *outcome = Outcome::Done;
-        if !changes {
-            return before_acting(call, action).await;
-        }
-        let cut_off = |_| Error::outcome_unknown(format_args!("The call was cut off at its limit of {CALL_LIMIT:?}"));
-        timeout_at(call.deadline, action).await.map_err(cut_off)?.map_err(|error| match error.kind() {
-            Kind::TimedOut if error.done() != Done::Unknown => Error::outcome_unknown(error),
-            _ => error,
-        })
-    }
-
-    fn admit(&self, call: &Call, entry: &Entry, arguments: Value) -> Result<Value> {
-        self.policy.check(&call.caller, entry)?;
-        self.check_pause(call, entry)?;
-        match arguments {
-            Value::Object(given) => coerce::arguments(entry.schema(), given).map(Value::Object),
-            _ => bail!("The arguments of {} must be an object.", entry.tool.name),
+        loop {
+            let mut approved = None;
+            if awaits_owner() {
+                let question = plan().await?.question().to_owned();
+                let _quiet = self.quiet().await?;
+                self.before_acting(call, entry, confirm::ask(call, entry.tool.name, &question, &arguments)).await?;
+                approved = Some(question);
+            }
+            let (_shared, _alone) = match entry.tool.screen_use {
+                ScreenUse::Never => (None, None),
+                ScreenUse::Asks => (None, Some(self.quiet().await?)),
+                ScreenUse::Touches => match self.acting.try_read() {
+                    Ok(shared) => (Some(shared), None),
+                    Err(_) => {
+                        bail!("The owner is being asked a question on the phone, so nothing was done. Try again later.")
+                    }
+                },
+            };
+            // Planned afresh: the phone may have changed while the owner was deciding.
+            let planned = plan().await?;
+            if approved.is_some_and(|approved| approved != planned.question()) {
+                bail!("The phone changed while the owner was asked, so nothing was done. Look, then call again.");
+            }
+            if awaits_owner() {
+                continue;
+            }
+            call.effects.lock().is_acting = true;
+            if changes {
+                self.check_standing(call, entry)?;
+                audited.outcome = Outcome::Unknown;
+                return act(call, planned).await;
+            }
+            audited.outcome = Outcome::Failed;
+            let result = self.before_acting(call, entry, planned.action).await;
+            if !awaits_owner() {
+                return result;
+            }
+            (audited.outcome, call.effects.lock().is_acting) = (Outcome::Refused, false);
         }
     }
 
-    fn check_pause(&self, call: &Call, entry: &Entry) -> Result<()> {
-        let acts = entry.tool.effect != Effect::Reads || entry.tool.screen_use == ScreenUse::Asks;
-        if acts && call.is_paused() {
-            bail!("The owner has paused agents' actions, so nothing was done. They can resume in the console.");
+    /// Bounds work that changes nothing, and so can be dropped at any moment.
+    async fn before_acting<T>(&self, call: &Call, entry: &Entry, work: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            biased;
+            () = call.cancelled.cancelled() => {
+                self.check_standing(call, entry)?;
+                bail!("The call was cancelled or paused. Nothing was done.")
+            }
+            () = tokio::time::sleep_until(call.deadline) => {
+                bail!("The call reached its limit of {CALL_LIMIT:?}. Nothing was done; try again, or ask for less.")
+            }
+            result = work => result,
         }
-        Ok(())
     }
 
     async fn quiet(&self) -> Result<RwLockWriteGuard<'_, ()>> {
@@ -165,35 +233,28 @@ impl Gate {
     }
 }
 
-/// Bounds work that changes nothing, and so can be dropped at any moment.
-async fn before_acting<T>(call: &Call, work: impl Future<Output = Result<T>>) -> Result<T> {
-    tokio::select! {
-        biased;
-        () = call.cancelled.cancelled() => bail!("The client cancelled the call. Nothing was done."),
-        () = tokio::time::sleep_until(call.deadline) => {
-            bail!("The call reached its limit of {CALL_LIMIT:?}. Nothing was done; try again, or ask for less.")
-        }
-        result = work => result,
+async fn act(call: &Call, plan: Plan) -> Result<Reply> {
+    let cut_off = |_| Error::outcome_unknown(format_args!("The call was cut off at its limit of {CALL_LIMIT:?}"));
+    timeout_at(call.deadline, plan.action).await.map_err(cut_off)?.map_err(|error| match error.kind() {
+        Kind::TimedOut if error.done() != Done::Unknown => Error::outcome_unknown(error),
+        _ => error,
+    })
+}
+
+fn coerced(entry: &Entry, arguments: Value) -> Result<Value> {
+    match arguments {
+        Value::Object(given) => coerce::arguments(entry.schema(), given).map(Value::Object),
+        _ => bail!("The arguments of {} must be an object.", entry.tool.name),
     }
 }
 
 impl Steps for Gate {
     fn check(&self, call: &Call, tool: &str, arguments: Value) -> Result<&'static str> {
         let entry = self.catalogue.find(tool)?;
-        drop(entry.tool.plan(call.clone(), self.admit(call, entry, arguments)?)?);
+        let step = Call { effects: Effects::default(), ..call.clone() };
+        self.admit(&step, entry)?;
+        drop(entry.tool.plan(step, coerced(entry, arguments)?)?);
         Ok(entry.tool.name)
-    }
-
-    fn authorize<'a>(&'a self, call: &'a Call, tool: &'a str, summary: &'a str) -> BoxFuture<'a, Result<()>> {
-        Box::pin(async move {
-            let entry = self.catalogue.find(tool)?;
-            let admitted = self.policy.check(&call.caller, entry).map(|()| json!({}));
-            let plan = |_| Ok(Box::pin(ready(Ok(Plan::new(summary, ready(Ok(Reply::default())))))) as Planning);
-            match self.conduct(call, entry, admitted, plan).await.content.pop() {
-                Some(Content::Text(refusal)) => Err(Error::new(refusal)),
-                _ => Ok(()),
-            }
-        })
     }
 
     fn run<'a>(&'a self, call: &'a Call, tool: &'a str, arguments: Value) -> BoxFuture<'a, Reply> {
@@ -203,5 +264,13 @@ impl Steps for Gate {
                 Err(error) => Reply::failure(error.to_string()),
             }
         })
+    }
+
+    fn also(&self, call: &Call, name: &'static str, what: &'static str) -> Result<()> {
+        self.admit_effect(call, name, what)
+    }
+
+    fn passes_unasked(&self, call: &Call, name: &str) -> bool {
+        self.needs_no_question(call, name)
     }
 }

@@ -22,9 +22,9 @@ pub fn instructions(gate: &Gate, caller: &Caller) -> String {
     if !off.is_empty() {
         text += &format!("\nSwitched off: {}. Only the owner can switch them on (--enable).", off.join(", "));
     }
-    if gate.policy.is_read_only(caller) {
+    if caller.restrictions.read_only {
         text += "\nRead-only: no tool can change anything.";
-    } else if gate.policy.is_dry_run(caller) {
+    } else if caller.restrictions.dry_run {
         text += "\nDry run: calls that would change anything are checked and not done.";
     }
     text

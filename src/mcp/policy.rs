@@ -2,85 +2,58 @@
 
 use super::catalogue::{Catalogue, Entry};
 use crate::error::{Because, Result, bail};
+use crate::state::grant::Grant;
+use crate::state::tokens::TokenId;
 use crate::state::{Options, Restrictions};
 use crate::tools::{Caller, Effect};
 
 pub struct Policy {
-    enable: Vec<String>,
-    restrictions: Restrictions,
+    /// What the daemon's options allow. `None` in a daemon that a client hosts: there each caller brings its own.
+    pub bounds: Option<Restrictions>,
 }
 
 impl Policy {
     /// An unknown name is an error: a misspelt `--disable` must not leave a tool on.
     pub fn new(options: &Options, catalogue: &Catalogue) -> Result<Self> {
-        let enable = catalogue.proper_names(&options.enable).because("enable")?;
-        Ok(Self { enable, restrictions: catalogue.properly_named(options.restrictions())? })
+        Ok(Self { bounds: Some(catalogue.properly_named(options.bounds())?) })
+    }
+
+    /// A caller under both the daemon's restrictions and those that its relay `asked` for.
+    pub fn caller(&self, grant: Grant, token: Option<TokenId>, asked: Restrictions) -> Caller {
+        let restrictions = self.bounds.as_ref().map(|bounds| asked.and(bounds)).unwrap_or(asked);
+        Caller { grant, token, restrictions }
     }
 
     pub fn check(&self, caller: &Caller, entry: &Entry) -> Result<()> {
+        let Some(refusal) = refusal(&caller.restrictions, entry).or_else(|| not_granted(caller, entry)) else {
+            return Ok(());
+        };
         let (tool, toolset) = (entry.tool.name, entry.toolset.name);
-        match self.refusal(caller, entry) {
-            None => Ok(()),
-            Some(Refusal::Disabled) => {
+        let is_daemons = self.bounds.as_ref().is_some_and(|bounds| self::refusal(bounds, entry).is_some());
+        let note = match is_daemons {
+            true => "",
+            false => " This client keeps its own options, and those of each daemon that it met, until it is restarted.",
+        };
+        match refusal {
+            Refusal::Disabled => bail!(
+                "{tool} is switched off. The owner can switch it on by taking it, or {toolset}, out of --disable.{note}"
+            ),
+            Refusal::NotEnabled => {
+                bail!("{tool} is switched off. The owner can switch it on by restarting with --enable {toolset}.{note}")
+            }
+            Refusal::ReadOnly => {
                 bail!(
-                    "{tool} is switched off. The owner can switch it on by taking it, or {toolset}, out of --disable."
+                    "{tool} is switched off, since it changes things. The owner can restart without --read-only.{note}"
                 )
             }
-            Some(Refusal::NotEnabled) => {
-                bail!("{tool} is switched off. The owner can switch it on by restarting with --enable {toolset}.")
-            }
-            Some(Refusal::ReadOnly) => {
-                bail!("{tool} is switched off, since it changes things. The owner can restart without --read-only.")
-            }
-            Some(Refusal::NotGranted) => {
-                bail!(
-                    "This token may not use {tool}. The owner can make one that may: android-mcpd token add NAME {toolset}"
-                )
-            }
+            Refusal::NotGranted => bail!(
+                "This token may not use {tool}. The owner can make one that may: android-mcpd token add NAME {toolset}"
+            ),
         }
     }
 
     pub fn permits(&self, caller: &Caller, entry: &Entry) -> bool {
-        self.refusal(caller, entry).is_none()
-    }
-
-    /// The tools that the caller may use, and the toolsets of which it may use all.
-    pub fn permitted(&self, caller: &Caller, catalogue: &Catalogue) -> Vec<&'static str> {
-        let (allowed, refused): (Vec<_>, Vec<_>) =
-            catalogue.entries().iter().partition(|entry| self.permits(caller, entry));
-        let toolsets = allowed.chunk_by(|a, b| a.toolset.name == b.toolset.name).map(|entries| entries[0].toolset.name);
-        let whole = toolsets.filter(|name| refused.iter().all(|entry| entry.toolset.name != *name));
-        whole.chain(allowed.iter().map(|entry| entry.tool.name)).collect()
-    }
-
-    pub fn is_dry_run(&self, caller: &Caller) -> bool {
-        self.any(caller, |restrictions| restrictions.dry_run)
-    }
-
-    pub fn is_read_only(&self, caller: &Caller) -> bool {
-        self.any(caller, |restrictions| restrictions.read_only)
-    }
-
-    pub fn needs_confirmation(&self, caller: &Caller, entry: &Entry) -> bool {
-        self.any(caller, |restrictions| entry.is_among(&restrictions.confirm))
-    }
-
-    fn refusal(&self, caller: &Caller, entry: &Entry) -> Option<Refusal> {
-        if self.any(caller, |restrictions| entry.is_among(&restrictions.disable)) {
-            Some(Refusal::Disabled)
-        } else if !entry.toolset.on_by_default && !entry.is_among(&self.enable) {
-            Some(Refusal::NotEnabled)
-        } else if entry.tool.effect != Effect::Reads && self.is_read_only(caller) {
-            Some(Refusal::ReadOnly)
-        } else if caller.grant.tools.as_ref().is_some_and(|names| !entry.is_among(names)) {
-            Some(Refusal::NotGranted)
-        } else {
-            None
-        }
-    }
-
-    fn any(&self, caller: &Caller, holds: impl Fn(&Restrictions) -> bool) -> bool {
-        holds(&self.restrictions) || holds(&caller.restrictions)
+        refusal(&caller.restrictions, entry).or_else(|| not_granted(caller, entry)).is_none()
     }
 }
 
@@ -91,10 +64,33 @@ enum Refusal {
     NotGranted,
 }
 
+fn refusal(restrictions: &Restrictions, entry: &Entry) -> Option<Refusal> {
+    if entry.is_among(&restrictions.disable) {
+        Some(Refusal::Disabled)
+    } else if !entry.toolset.on_by_default && !entry.is_among(restrictions.enable.as_deref().unwrap_or_default()) {
+        Some(Refusal::NotEnabled)
+    } else {
+        (entry.tool.effect != Effect::Reads && restrictions.read_only).then_some(Refusal::ReadOnly)
+    }
+}
+
+fn not_granted(caller: &Caller, entry: &Entry) -> Option<Refusal> {
+    caller.grant.tools.as_ref().is_some_and(|names| !entry.is_among(names)).then_some(Refusal::NotGranted)
+}
+
 impl Catalogue {
+    /// With every name properly spelt, and with `enable` as single tools.
     pub fn properly_named(&self, restrictions: Restrictions) -> Result<Restrictions> {
-        let disable = self.proper_names(&restrictions.disable).because("disable")?;
-        let confirm = self.proper_names(&restrictions.confirm).because("confirm")?;
-        Ok(Restrictions { disable, confirm, ..restrictions })
+        let tools = |written: &[String]| {
+            let names = self.proper_names(written).because("enable")?;
+            let named = self.entries().iter().filter(|entry| entry.is_among(&names));
+            Result::<_>::Ok(named.map(|entry| entry.tool.name.to_owned()).collect())
+        };
+        Ok(Restrictions {
+            enable: restrictions.enable.as_deref().map(tools).transpose()?,
+            disable: self.proper_names(&restrictions.disable).because("disable")?,
+            confirm: self.proper_names(&restrictions.confirm).because("confirm")?,
+            ..restrictions
+        })
     }
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::restrictions::union;
+
 /// The apps that a caller is confined to, and those that it is kept from. Each is a package or an app's name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -30,10 +32,6 @@ impl AppLimits {
     pub fn and(&self, other: &Self) -> Self {
         Self { allowed: union(&self.allowed, &other.allowed), denied: union(&self.denied, &other.denied) }
     }
-}
-
-fn union<T: Clone + PartialEq>(first: &[T], second: &[T]) -> Vec<T> {
-    first.iter().chain(second.iter().filter(|item| !first.contains(item))).cloned().collect()
 }
 
 /// As the options that would set it.

@@ -1,6 +1,7 @@
 //! Who called which tool, when, and how it went. Arguments and replies never enter it.
 
 use std::io::Write;
+use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,11 @@ fn append(home: &Home, record: &Record) -> Result<()> {
     line.push(b'\n');
     let mut file = home.open(FILE)?;
     let length = file.metadata().because(FILE)?.len();
+    // A power cut can leave half a line, which must not take this one with it.
+    let mut last = [b'\n'];
+    if length > 0 && file.read_exact_at(&mut last, length - 1).is_ok() && last != [b'\n'] {
+        line.insert(0, b'\n');
+    }
     if let Err(error) = file.write_all(&line) {
         // Half a line would spoil the next one too.
         let _ = file.set_len(length);
@@ -62,7 +68,8 @@ pub fn newest(home: &Home, count: usize) -> Vec<Record> {
     let mut records = Vec::new();
     for name in [FILE, OLDER_FILE] {
         if records.len() < count {
-            let text = std::fs::read_to_string(home.path(name)).unwrap_or_default();
+            let bytes = std::fs::read(home.path(name)).unwrap_or_default();
+            let text = String::from_utf8_lossy(&bytes);
             records.extend(
                 text.lines().rev().filter_map(|line| serde_json::from_str(line).ok()).take(count - records.len()),
             );

@@ -9,6 +9,8 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Because, Error, Result};
 
+const DRAFT_PREFIX: &str = ".tmp";
+
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
 
@@ -49,12 +51,14 @@ impl Home {
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let replace = || -> io::Result<()> {
             self.create()?;
-            let mut draft = tempfile::NamedTempFile::new_in(&self.0)?;
+            #[cfg(unix)]
+            let folder = self.begin_writing()?;
+            let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).rand_bytes(6).tempfile_in(&self.0)?;
             draft.write_all(bytes)?;
             draft.as_file().sync_all()?;
             draft.persist(self.path(name))?;
             #[cfg(unix)]
-            File::open(&self.0)?.sync_all()?;
+            folder.sync_all()?;
             Ok(())
         };
         replace().because(format_args!("Cannot write {}", self.path(name).display()))
@@ -84,6 +88,28 @@ impl Home {
         // `File::lock` is unsupported on Android before Rust 1.98.
         rustix::fs::flock(&file, rustix::fs::FlockOperation::LockExclusive).because("Cannot lock the state")?;
         Ok(file)
+    }
+
+    /// Removes the drafts that killed processes left. Each writer holds the folder's lock shared, so none is in use.
+    #[cfg(unix)]
+    pub fn remove_drafts(&self) {
+        let Ok(folder) = File::open(&self.0) else { return };
+        if rustix::fs::flock(&folder, rustix::fs::FlockOperation::NonBlockingLockExclusive).is_ok() {
+            let files = fs::read_dir(&self.0).into_iter().flatten().flatten();
+            let is_draft = |name: &str| name.strip_prefix(DRAFT_PREFIX).is_some_and(|random| random.len() == 6);
+            for draft in files.filter(|file| file.file_name().to_str().is_some_and(is_draft)) {
+                let _ = fs::remove_file(draft.path());
+            }
+        }
+    }
+
+    #[cfg(unix)]
+    fn begin_writing(&self) -> io::Result<File> {
+        self.remove_drafts();
+        let folder = File::open(&self.0)?;
+        // Where a folder cannot be locked, no draft is removed either.
+        let _ = rustix::fs::flock(&folder, rustix::fs::FlockOperation::LockShared);
+        Ok(folder)
     }
 
     fn create(&self) -> io::Result<()> {

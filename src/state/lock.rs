@@ -7,7 +7,7 @@ use rustix::fs::{FlockOperation, flock};
 use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 
-use super::Home;
+use super::{Home, Restrictions};
 use crate::error::{Because, Result};
 
 const FILE: &str = "daemon.lock";
@@ -27,21 +27,39 @@ pub struct Holder {
     pub url: Option<String>,
     /// The Unix socket by which this user's other processes reach it.
     pub socket: String,
+    /// What its options allow. `None` when a client hosts it.
+    pub bounds: Option<Restrictions>,
 }
 
 impl DaemonLock {
     /// `None` if another daemon holds it.
     pub fn take(home: &Home) -> Result<Option<Self>> {
-        let file = home.open(FILE)?;
-        match flock(&file, FlockOperation::NonBlockingLockExclusive) {
-            Err(Errno::WOULDBLOCK) => Ok(None),
-            result => result.map(|()| Some(Self(file))).because("Cannot take the daemon's lock"),
-        }
+        Ok(try_lock(home, FILE)?.map(Self))
     }
 
     pub fn announce(&mut self, holder: &Holder) -> Result<()> {
         let holder = serde_json::to_vec(holder).because(FILE)?;
         self.0.set_len(0).and_then(|()| self.0.write_all(&holder)).because(format_args!("Cannot write {FILE}"))
+    }
+}
+
+/// Held while a daemon starts, so that no client takes the lock that another has just given up for the owner.
+pub struct StartLock {
+    _file: File,
+}
+
+impl StartLock {
+    /// `None` if another daemon is starting.
+    pub fn take(home: &Home) -> Result<Option<Self>> {
+        Ok(try_lock(home, "start.lock")?.map(|_file| Self { _file }))
+    }
+}
+
+fn try_lock(home: &Home, name: &str) -> Result<Option<File>> {
+    let file = home.open(name)?;
+    match flock(&file, FlockOperation::NonBlockingLockExclusive) {
+        Err(Errno::WOULDBLOCK) => Ok(None),
+        result => result.map(|()| Some(file)).because(format_args!("Cannot lock {name}")),
     }
 }
 

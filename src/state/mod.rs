@@ -12,11 +12,13 @@ mod options;
 pub mod pairing;
 mod paths;
 pub mod pause;
+mod restrictions;
 pub mod secrets;
 #[cfg(unix)]
 pub mod tokens;
 
 pub use apps::AppLimits;
 pub use home::Home;
-pub use options::{Mode, Online, Options, Privilege, Restrictions, Secret};
+pub use options::{Mode, Online, Options, Privilege, Secret};
 pub use paths::{Paths, with_home};
+pub use restrictions::Restrictions;

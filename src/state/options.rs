@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Parser, ValueEnum};
-use serde::{Deserialize, Serialize};
 
 use super::AppLimits;
 
@@ -121,27 +120,6 @@ pub struct Online {
     pub amap_key: Option<Secret>,
     #[arg(long, hide = true)]
     pub brave_key: Option<Secret>,
-}
-
-/// The options that take rights away. A relay sends its own along, so that it never has more than it was given.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Restrictions {
-    pub disable: Vec<String>,
-    pub confirm: Vec<String>,
-    pub read_only: bool,
-    pub dry_run: bool,
-    #[serde(skip_serializing_if = "AppLimits::is_empty")]
-    pub apps: AppLimits,
-    /// The only files root that it will work in.
-    pub files_root: Option<PathBuf>,
-}
-
-impl Options {
-    pub fn restrictions(&self) -> Restrictions {
-        let Self { disable, confirm, read_only, dry_run, app_limits, .. } = self.clone();
-        Restrictions { disable, confirm, read_only, dry_run, apps: app_limits, files_root: None }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

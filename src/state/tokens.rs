@@ -56,6 +56,7 @@ impl Tokens {
     /// Makes the owner's token on first use.
     pub fn open(home: &Home) -> Result<Self> {
         let tokens = Self { home: home.clone(), owner_override: token_from_environment()? };
+        home.remove_drafts();
         if read(home)?.is_none() {
             tokens.change(|_| Ok(()))?;
         }

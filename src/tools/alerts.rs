@@ -128,7 +128,7 @@ async fn ask_user(call: Call, AskUser { question, choices, timeout_seconds }: As
         let asking = dialog::ask(call.exec(), question, patience, call.deadline);
         // All input is held for as long as this waits, so it must not outlast its client.
         let Some(answer) = call.cancelled.run_until_cancelled(asking).await else {
-            bail!("The client cancelled the call before the owner answered.");
+            bail!("The call was cancelled or paused before the owner answered.");
         };
         Ok(Reply::text(match answer? {
             Some(answer) => format!("The owner answered {}.", quoted(&answer)),

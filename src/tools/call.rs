@@ -8,9 +8,9 @@ use serde_json::Value;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::Reply;
 use super::browser::BrowserState;
 use super::files::Uploads;
+use super::{Effects, Reply};
 use crate::driver::Driver;
 use crate::error::Result;
 use crate::exec::Exec;
@@ -52,15 +52,11 @@ pub struct Caller {
     pub grant: Grant,
     /// `None` if it showed no token that can be revoked.
     pub token: Option<TokenId>,
-    /// What a relay asks to give up.
+    /// The daemon's and the relay's, added up.
     pub restrictions: Restrictions,
 }
 
 impl Caller {
-    pub fn new(grant: Grant) -> Self {
-        Self { grant, token: None, restrictions: Restrictions::default() }
-    }
-
     /// Whether this is the owner in person, who sees Termux and can always take the screen.
     pub fn is_owner(&self) -> bool {
         matches!(self.grant.role, Role::Terminal | Role::Console)
@@ -78,8 +74,10 @@ pub type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
 pub trait Steps: Send + Sync {
     /// Checks the policy and the arguments, runs nothing, and gives the tool's proper name.
     fn check(&self, call: &Call, tool: &str, arguments: Value) -> Result<&'static str>;
-    /// For work that does what `tool` does by other means: `Ok` where a call of it would have gone ahead.
-    fn authorize<'a>(&'a self, call: &'a Call, tool: &'a str, summary: &'a str) -> BoxFuture<'a, Result<()>>;
+    /// See [`Call::also`].
+    fn also(&self, call: &Call, name: &'static str, what: &'static str) -> Result<()>;
+    /// See [`Call::may_show`].
+    fn passes_unasked(&self, call: &Call, name: &str) -> bool;
     fn run<'a>(&'a self, call: &'a Call, tool: &'a str, arguments: Value) -> BoxFuture<'a, Reply>;
 }
 
@@ -89,12 +87,12 @@ pub struct Call {
     pub caller: Arc<Caller>,
     /// The call is cut off then.
     pub deadline: Instant,
-    /// Fires when the client has gone. A read is simply dropped; an action runs on unless it watches this.
+    /// Fires when the client has gone, the token is revoked, Pause stops the call or the daemon stops. A read is then
+    /// dropped; an action runs on unless it watches this.
     pub cancelled: CancellationToken,
     pub progress: Progress,
     pub steps: Arc<dyn Steps>,
-    /// The tools that this caller may use, and the toolsets of which it may use all.
-    pub permitted: Arc<[&'static str]>,
+    pub effects: Effects,
 }
 
 impl Call {
@@ -102,22 +100,31 @@ impl Call {
         &self.phone.exec
     }
 
-    /// Whether this caller may use a tool, or all of a toolset.
-    pub fn allows(&self, name: &str) -> bool {
-        self.permitted.contains(&name)
-    }
-
     /// The daemon's, the token's and the relay's limits by app, added up. None holds the owner at the console.
     pub fn app_limits(&self) -> AppLimits {
         if self.caller.is_console() {
             return AppLimits::default();
         }
-        self.phone.options.app_limits.and(&self.caller.grant.apps).and(&self.caller.restrictions.apps)
+        self.caller.restrictions.apps.and(&self.caller.grant.apps)
     }
 
     /// Whether the owner's Pause holds this caller.
     pub fn is_paused(&self) -> bool {
         !self.caller.is_console() && pause::is_on(&self.phone.home)
+    }
+
+    pub fn is_revoked(&self) -> bool {
+        self.caller.token.as_ref().is_some_and(|token| !token.is_valid(&self.phone.home))
+    }
+
+    /// Whether an action must not begin its next step.
+    pub fn is_called_off(&self) -> bool {
+        self.cancelled.is_cancelled() || self.is_paused() || self.is_revoked()
+    }
+
+    /// The apps whose secure windows the owner has opened to this caller.
+    pub fn secure_apps(&self) -> &[String] {
+        self.caller.restrictions.secure_apps.as_deref().unwrap_or_default()
     }
 
     pub fn time_left(&self) -> Duration {

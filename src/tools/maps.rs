@@ -49,8 +49,8 @@ pub(super) async fn locate(call: &Call, written: &str, largest_latitude: f64) ->
     {
         return Ok(Point::parse(written, largest_latitude)?.map(|point| Located { point, name: point.to_string() }));
     }
-    let allowed = call.steps.authorize(call, "get_location", "send the phone's location to a web service").await;
-    allowed.because("Name a place, since \"here\" needs get_location")?;
+    call.also("get_location", "send the phone's location to a web service")
+        .because("Name a place, since \"here\" needs get_location")?;
     let fix = location::find(call.exec(), false, location::PATIENCE).await?;
     let name = match fix.is_stale() {
         true => format!("the phone's last known place, {} min ago", fix.age().as_secs() / 60),

@@ -63,10 +63,11 @@ async fn send_sms(call: Call, SendSms { to, text, sim, allow_repeat }: SendSms) 
     }
     termux::program(call.exec())?;
     let (to, ()) = tokio::try_join!(Recipient::find(&call, &to), check_sim(&call, sim))?;
-    let attempt = Attempt::new(&call.phone, &to.number, &text, allow_repeat);
+    let attempt = Attempt::new(&call, &to.number, &text, allow_repeat);
     attempt.check()?;
     let from = sim.map(|sim| format!(" from SIM {sim}")).unwrap_or_default();
-    Ok(Plan::new(format!("send {} to {to}{from}", quoted(&text)), async move {
+    let for_owner = format!("send {} to {to:#}{from}", quoted(&text));
+    let plan = Plan::new(format!("send {} to {to}{from}", quoted(&text)), async move {
         attempt.enter().await?;
         let sent = sms::send(call.exec(), &to.number, &text, sim.map(|sim| sim - 1)).await;
         match &sent {
@@ -75,10 +76,12 @@ async fn send_sms(call: Call, SendSms { to, text, sim, allow_repeat }: SendSms) 
             Err(_) => attempt.withdraw().await,
         }
         sent?;
+        let to = to.shown(&call);
         Ok(Reply::text(format!(
             "Handed the message to Android for {to}{from}. Android gives no receipt of sending or delivery."
         )))
-    }))
+    });
+    Ok(plan.for_owner(for_owner))
 }
 
 /// The app drops a message for an empty slot without a word.
@@ -106,11 +109,14 @@ struct PlaceCall {
 async fn place_call(call: Call, PlaceCall { to }: PlaceCall) -> Result<Plan> {
     termux::program(call.exec())?;
     let to = Recipient::find(&call, &to).await?;
-    Ok(Plan::new(format!("call {to}"), async move {
+    let for_owner = format!("call {to:#}");
+    let plan = Plan::new(format!("call {to}"), async move {
         calls::place(call.exec(), &to.number).await?;
+        let to = to.shown(&call);
         Ok(Reply::text(format!(
             "Asked Android to call {to}; it does not say whether the call began. If the dialler did not open, \
              the owner must allow \"Display over other apps\" for Termux and Termux:API."
         )))
-    }))
+    });
+    Ok(plan.for_owner(for_owner))
 }

@@ -1,6 +1,7 @@
 //! The tools, one file for each toolset: typed arguments in, text or an image out.
 
 mod call;
+mod effects;
 mod reply;
 mod tool;
 
@@ -22,6 +23,7 @@ mod shell;
 mod web;
 
 pub use call::{Call, Caller, Phone, Progress, Steps};
+pub use effects::{Effects, Use, Verdict};
 pub use reply::{Content, MEDIA_LIMIT, Reply, TEXT_LIMIT};
 pub use tool::{Effect, NoArguments, Plan, Planning, ScreenUse, Tool, Toolset};
 

@@ -64,8 +64,8 @@ async fn run_shell(call: Call, args: Args) -> Result<Plan> {
         }
         let child = call.exec().spawn(&command).await?;
         let finished = call.cancelled.run_until_cancelled(finish(child, args.stdin)).await;
-        let (stdout, ending) =
-            finished.ok_or_else(|| Error::outcome_unknown("The client went away, so the command was killed"))??;
+        let (stdout, ending) = finished
+            .ok_or_else(|| Error::outcome_unknown("The call was cancelled or paused, so the command was killed"))??;
         Ok(report(&stdout, &ending, limit))
     }))
 }

@@ -52,12 +52,23 @@ pub struct Tool {
 pub struct Plan {
     /// What would be done, to follow "Would": `send "Hi" to +8613800138000`.
     pub summary: String,
+    /// The summary for the owner, where they may be told more than the caller.
+    for_owner: Option<String>,
     pub action: BoxFuture<'static, Result<Reply>>,
 }
 
 impl Plan {
     pub fn new(summary: impl Into<String>, action: impl Future<Output = Result<Reply>> + Send + 'static) -> Self {
-        Self { summary: summary.into(), action: Box::pin(action) }
+        Self { summary: summary.into(), for_owner: None, action: Box::pin(action) }
+    }
+
+    pub fn for_owner(self, summary: String) -> Self {
+        Self { for_owner: Some(summary), ..self }
+    }
+
+    /// What the owner is asked to approve.
+    pub fn question(&self) -> &str {
+        self.for_owner.as_ref().unwrap_or(&self.summary)
     }
 }
 

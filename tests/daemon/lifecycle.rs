@@ -9,7 +9,7 @@ use crate::support::{Rig, Running, assert_has, eventually, is_alive};
 #[test]
 fn it_says_how_to_reach_it_and_what_rights_it_has() {
     let daemon = Rig::shell().serve(&[]);
-    assert_has(&daemon.process.line_with("Token:"), "android-mcpd token show");
+    assert_has(&daemon.process.line_with("Token:"), "android-mcpd token add");
     assert_has(&daemon.process.line_with("Laptop:"), &format!("adb forward tcp:18000 tcp:{}", daemon.port()));
     assert_has(&daemon.process.line_with("Rights:"), "shell");
 }

@@ -68,7 +68,6 @@ fn a_relay_takes_over_when_the_daemon_goes() {
     assert_has(&read_model(&mut client), "ro.product.model=");
     daemon.stop(Signal::KILL);
     assert_has(&read_model(&mut client), "ro.product.model=");
-    assert_has(&rig.run(&["--port", "0"]).err(), &format!("process {}, for a stdio client", client.id()));
     assert_has(&rig.run(&["call", "get_properties"]).ok(), "ro.product.model=");
     client.close_stdin();
     assert!(client.wait().success());

@@ -43,7 +43,7 @@ impl Dial for Dialer {
                 true => timeout(CONNECT_WAIT, tls::pinned(stream, host, &self.pin)).await.because(&unreachable)??,
                 false => Box::new(stream),
             };
-            Ok(Connection { stream, host: authority.clone(), token: self.token.clone() })
+            Ok(Connection { stream, host: authority.clone(), token: self.token.clone(), restrictions: None })
         })
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Because, Result, bail};
 use crate::state::secrets::{random_id, sha256_hex};
 use crate::termux::number::{self, Number};
-use crate::tools::Phone;
+use crate::tools::{Call, Phone};
 
 const FILE: &str = "sms-ledger.json";
 const HOUR: u64 = 3600;
@@ -39,12 +39,14 @@ pub struct Attempt {
     message: String,
     salt: String,
     allow_repeat: bool,
+    cap: u32,
 }
 
 impl Attempt {
-    pub fn new(phone: &Arc<Phone>, to: &Number, text: &str, allow_repeat: bool) -> Self {
+    pub fn new(call: &Call, to: &Number, text: &str, allow_repeat: bool) -> Self {
         let message = format!("{} {text}", number::ending(to.as_str()));
-        Self { phone: phone.clone(), message, salt: random_id(), allow_repeat }
+        let cap = call.caller.restrictions.sms_per_hour.unwrap_or_default();
+        Self { phone: call.phone.clone(), message, salt: random_id(), allow_repeat, cap }
     }
 
     /// Whether it could be sent now.
@@ -91,7 +93,7 @@ impl Attempt {
                 earlier.age()
             );
         }
-        let cap = self.phone.options.sms_per_hour;
+        let cap = self.cap;
         match entries.len().checked_sub(cap as usize).map(|freeing| entries.get(freeing)) {
             None => Ok(()),
             Some(None) => bail!("The owner allows no text messages (--sms-per-hour is 0), so nothing was sent."),

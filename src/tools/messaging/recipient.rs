@@ -17,6 +17,8 @@ const TAIL: usize = 4;
 pub struct Recipient {
     name: Option<String>,
     pub number: Number,
+    /// The caller may not read the contacts, so it is told only the last digits.
+    is_masked: bool,
 }
 
 impl Recipient {
@@ -26,11 +28,11 @@ impl Recipient {
             bail!("The recipient is empty. Give a phone number or a contact's name.");
         }
         if Number::is_meant(written) {
-            return Ok(Self { name: None, number: Number::parse(written)? });
+            return Ok(Self { name: None, number: Number::parse(written)?, is_masked: false });
         }
         let contacts = contacts::all(call.exec()).await?;
-        let (written, may_browse) = (written.to_owned(), call.allows("get_contacts"));
-        off_thread(move || {
+        let (written, may_browse) = (written.to_owned(), call.may_show("get_contacts"));
+        let found = off_thread(move || {
             let mut exact = named(&contacts, |name| search.is_exactly(name));
             if exact.is_empty() {
                 exact = named(&contacts, |name| search.is_spelling_of(name));
@@ -42,28 +44,50 @@ impl Recipient {
                 [] => Err(nobody(&contacts, &written, &search, may_browse)),
                 // One person is often in the book once for each account.
                 [first, ..] if exact.iter().all(|other| number::same_line(&first.number, &other.number)) => {
-                    Self::of(first)
+                    Self::of(first, may_browse)
                 }
                 _ => Err(candidates(&format!("Several contacts are named {}", quoted(&written)), &exact, may_browse)),
             }
         })
-        .await?
+        .await?;
+        // An error lists candidates, and a dry run's reply names the number.
+        if found.is_err() || call.caller.restrictions.dry_run {
+            call.shows("get_contacts");
+        }
+        found
     }
 
-    fn of(contact: &Contact) -> Result<Self> {
+    /// As a reply names it.
+    pub fn shown(&self, call: &Call) -> String {
+        if self.name.is_some() {
+            call.shows("get_contacts");
+        }
+        self.to_string()
+    }
+
+    fn of(contact: &Contact, may_browse: bool) -> Result<Self> {
         let number =
             Number::parse(&contact.number).because(format_args!("The number of {}", quoted(contact.name())))?;
-        Ok(Self { name: Some(contact.name().to_owned()), number })
+        Ok(Self { name: Some(contact.name().to_owned()), number, is_masked: !may_browse })
     }
 }
 
+/// The alternate form, `{:#}`, is for the owner, and is never masked.
 impl Display for Recipient {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.name {
+            Some(name) if self.is_masked && !formatter.alternate() => {
+                write!(formatter, "{} {}", quoted(name), masked(self.number.as_str()))
+            }
             Some(name) => write!(formatter, "{} {}", quoted(name), self.number),
             None => self.number.fmt(formatter),
         }
     }
+}
+
+fn masked(number: &str) -> String {
+    let digits = number::digits(number);
+    format!("...{}", &digits[digits.len().saturating_sub(TAIL)..])
 }
 
 fn named(contacts: &[Contact], is_meant: impl Fn(&str) -> bool) -> Vec<&Contact> {
@@ -107,10 +131,9 @@ fn nobody(contacts: &[Contact], written: &str, search: &Search, may_browse: bool
 
 fn candidates(problem: &str, contacts: &[&Contact], may_browse: bool) -> Error {
     let row = |contact: &&Contact| {
-        let digits = number::digits(&contact.number);
         let number = match Number::parse(&contact.number) {
             Ok(number) if may_browse => number.to_string(),
-            _ => format!("...{}", &digits[digits.len().saturating_sub(TAIL)..]),
+            _ => masked(&contact.number),
         };
         format!("\n{} {number}", quoted(contact.name()))
     };

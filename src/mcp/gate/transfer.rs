@@ -1,0 +1,50 @@
+//! Work that does a tool's job outside any call, as `/transfer` does.
+
+use std::future::ready;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::Gate;
+use super::audit::Audited;
+use crate::error::{Error, Result};
+use crate::state::audit::Outcome;
+use crate::tools::{Caller, Content, Plan, Planning, Reply};
+
+/// Work that has passed a tool's whole check. It is audited as failed unless it is finished.
+pub struct Permit {
+    gate: Arc<Gate>,
+    tool: &'static str,
+    audited: Audited,
+}
+
+impl Gate {
+    /// `Ok` where a call of `tool` would have gone ahead.
+    pub async fn permit(self: &Arc<Self>, caller: Arc<Caller>, tool: &str, summary: &str) -> Result<Permit> {
+        let entry = self.catalogue.find(tool)?;
+        let mut audited = self.audited(&self.begin(caller, Default::default(), Arc::new(|_, _| {})), entry);
+        self.admit(&audited.call, entry)?;
+        let plan = |_| Ok(Box::pin(ready(Ok(Plan::new(summary, ready(Ok(Reply::default())))))) as Planning);
+        if let Some(Content::Text(dry_run)) = self.attempt(&mut audited, entry, json!({}), plan).await?.content.pop() {
+            return Err(Error::new(dry_run));
+        }
+        audited.outcome = Outcome::Failed;
+        Ok(Permit { gate: self.clone(), tool: entry.tool.name, audited })
+    }
+
+    /// For what only prepares a call of `tool`, and so needs no question and no line in the log.
+    pub fn check_ahead(self: &Arc<Self>, caller: Arc<Caller>, tool: &str) -> Result<()> {
+        self.admit(&self.begin(caller, Default::default(), Arc::new(|_, _| {})), self.catalogue.find(tool)?)
+    }
+}
+
+impl Permit {
+    /// Before each step: the token may have been revoked, or Pause switched on.
+    pub fn check(&self) -> Result<()> {
+        self.gate.check_standing(&self.audited.call, self.gate.catalogue.find(self.tool)?)
+    }
+
+    pub fn finish(&mut self) {
+        self.audited.outcome = Outcome::Done;
+    }
+}
