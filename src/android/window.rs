@@ -1,7 +1,8 @@
 //! `dumpsys window`: the display, the lock screen, and whose windows show.
 
+use super::dumpsys;
 use crate::error::{Result, bail};
-use crate::exec::{Command, Exec};
+use crate::exec::Exec;
 use crate::text::{quoted, shorten};
 
 /// What the dump does not say is `None`.
@@ -31,12 +32,11 @@ struct Window<'a> {
 }
 
 pub async fn status(exec: &Exec) -> Result<Status> {
-    let output = exec.run(Command::system("dumpsys").arg("window")).await?;
-    let dump = output.text();
+    let dump = dumpsys::run(exec, "window", &[]).await?;
     let status = Status::parse(&dump);
     if status == Status::default() {
-        let said = [dump.trim(), output.stderr.trim()].concat();
-        bail!("dumpsys window told nothing of the screen: {}. Run `android-mcpd doctor`.", quoted(shorten(&said, 200)));
+        let said = quoted(shorten(dump.trim(), 200));
+        bail!("dumpsys window told nothing of the screen: {said}. Run `android-mcpd doctor`.");
     }
     Ok(status)
 }

@@ -31,6 +31,7 @@ pub(super) struct Prepared {
 impl ScreenCall {
     pub(super) async fn prepare(&self, depth: Depth, observe: bool) -> Result<Prepared> {
         let acting = self.queue().await?;
+        self.driver.recheck_lock().await;
         let mut before = self.snapshot(depth).await;
         if depth == Depth::Glance && !before.has_tree && !self.access.touches_protected {
             // Only the tree can tell whether input would keep clear of a protected window beside the app.

@@ -26,7 +26,7 @@ impl Driver {
 pub(super) fn done(outcome: Outcome<Mark>) -> Result<bool> {
     match outcome {
         Ok(_) => Ok(true),
-        Err(Failure::Unavailable(_)) => Ok(false),
+        Err(Failure::Unavailable(_) | Failure::Declined) => Ok(false),
         Err(Failure::Changed) => bail!("The element changed just then and was left alone. Look, then try again."),
         Err(Failure::Unknown(error)) => Err(error),
     }

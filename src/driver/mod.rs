@@ -14,6 +14,7 @@ mod swipe;
 mod system;
 mod tap;
 mod target;
+mod toast;
 mod turn;
 mod typing;
 mod wait;
@@ -57,6 +58,8 @@ struct Memory {
     status: Option<snapshot::KnownStatus>,
     /// The fingerprint of the screen that was last read.
     last_seen: Option<u64>,
+    /// The window that was last waited for in vain to get its content.
+    blank_window: Option<u64>,
     displays: Option<screenshot::Displays>,
 }
 

@@ -1,19 +1,20 @@
 //! Reading the screen.
 
-use std::time::Duration;
+mod doubt;
+mod status;
+mod tree;
 
-use super::{Driver, Report, ScreenCall, Shot};
-use crate::android::bridge::Mark;
+pub(super) use status::KnownStatus;
+
+use super::{Report, ScreenCall, Shot, toast};
+use crate::android::bridge::{Mark, Toast};
 use crate::android::pm::is_protected;
-use crate::android::uiautomator;
-use crate::android::window::{self, Status};
-use crate::error::{Because, Error, Kind, Result};
+use crate::android::window::Status;
+use crate::error::{Error, Kind, Result};
 use crate::screen::{Attributes, Options, Screen, Tree, WindowKind};
 
-/// How long a screen with no window is given to get one.
-const BETWEEN_WINDOWS: Duration = Duration::from_millis(500);
-/// Less XML than this is parsed sooner than another thread could be woken.
-const PARSED_IN_PLACE: usize = 256 << 10;
+const UNRESPONSIVE: &str = "The app in front does not answer, so its screen cannot be read. It may be busy or hung: \
+                            use wait_for, or leave it with HOME.";
 
 /// The screen at one moment.
 pub(super) struct Snapshot {
@@ -22,6 +23,8 @@ pub(super) struct Snapshot {
     pub status: Status,
     /// Set when the bridge read it.
     pub mark: Option<Mark>,
+    /// The last few, however long ago.
+    pub toasts: Vec<Toast>,
     pub has_tree: bool,
     pub tree_error: Option<Error>,
     pub status_error: Option<Error>,
@@ -33,9 +36,6 @@ pub(super) enum Depth {
     /// Does without the tree where it would take seconds.
     Glance,
 }
-
-/// A status that holds for as long as the windows are those of the mark.
-pub(super) struct KnownStatus(Mark, Status);
 
 /// The form in which the screen is wanted.
 pub enum Reading<'a> {
@@ -63,7 +63,7 @@ impl Snapshot {
 
     /// Whether the outline is a guide to it.
     pub fn is_readable(&self) -> bool {
-        self.has_tree && self.screen.unusable().is_none()
+        self.has_tree && self.tree_error.is_none() && self.screen.unusable().is_none()
     }
 
     pub fn outline(&self, options: Options) -> String {
@@ -76,7 +76,15 @@ impl Snapshot {
 
 impl ScreenCall {
     pub async fn read(&self, reading: Reading<'_>) -> Report {
-        self.describe(&self.snapshot(Depth::Tree).await, reading).await
+        let snapshot = self.snapshot(Depth::Tree).await;
+        let is_outline = matches!(reading, Reading::Outline(_));
+        let toasts = toast::told(snapshot.toasts_showing().filter(|_| is_outline));
+        let report = self.describe(&snapshot, reading).await;
+        if toasts.is_empty() {
+            report
+        } else {
+            Report { text: format!("{}\n{}", report.text, toasts.trim()), ..report }
+        }
     }
 
     /// Adds a picture where the text is no guide.
@@ -99,26 +107,32 @@ impl ScreenCall {
     }
 
     pub(super) async fn snapshot(&self, depth: Depth) -> Snapshot {
+        self.confirmed(self.read_once(depth).await, depth).await
+    }
+
+    async fn read_once(&self, depth: Depth) -> Snapshot {
         let driver = &self.driver;
-        let (tree, mark) = match driver.tree_by_bridge().await {
-            Ok((tree, mark)) => (Some(Ok(tree)), Some(mark)),
-            Err(_) if depth == Depth::Glance => (None, None),
-            Err(_) => (Some(driver.tree_by_command().await), None),
+        let (tree, mark, mut toasts) = match driver.tree_by_bridge().await {
+            Ok((tree, mark, toasts)) => (Some(Ok(tree)), Some(mark), toasts),
+            Err(_) if depth == Depth::Glance => (None, None, Vec::new()),
+            Err(_) => (Some(driver.tree_by_command().await), None, Vec::new()),
         };
-        let has_window = matches!(&tree, Some(Ok(tree)) if !tree.windows().is_empty());
-        // After the tree, which can take seconds: this is what an action is checked against.
-        let (status, status_error) = split(driver.status(mark.filter(|_| has_window)).await);
         let has_tree = matches!(tree, Some(Ok(_)));
         let (mut tree, tree_error) = split(tree.unwrap_or_else(|| Ok(Tree::default())));
+        let is_hung = tree.windows().iter().any(|window| window.active && window.unresponsive);
+        let tree_error = tree_error.or_else(|| is_hung.then(|| Error::new(UNRESPONSIVE)));
+        // After the tree, which can take seconds: this is what an action is checked against.
+        let (status, status_error) = split(driver.status(&tree, mark).await);
         if !self.access.is_owner {
             withhold_protected(&mut tree);
+            toasts.retain(|toast| !is_protected(&toast.package));
         }
         let screen = Screen::new(tree, status.size);
         if has_tree {
             driver.memory().last_seen = Some(screen.fingerprint());
         }
         let tree_error = tree_error.filter(|_| status.awake != Some(false));
-        Snapshot { screen, status, mark, has_tree, tree_error, status_error }
+        Snapshot { screen, status, mark, toasts, has_tree, tree_error, status_error }
     }
 }
 
@@ -130,57 +144,4 @@ fn withhold_protected(tree: &mut Tree) {
     // A keyboard's suggestions repeat what is being typed.
     let is_in_use = tree.windows().iter().any(|window| window.active && is_protected(&window.package));
     tree.withhold(|window| is_protected(&window.package) || (is_in_use && window.kind == WindowKind::Keyboard));
-}
-
-impl Driver {
-    pub(super) async fn tree_by_bridge(&self) -> Result<(Tree, Mark)> {
-        let read = async || {
-            let read = self.bridge.tree().await?;
-            let tree = parse(read.xml).await;
-            if let Err(error) = &tree {
-                self.bridge.reject(&error.to_string()).await;
-            }
-            Ok::<_, Error>((tree?, read.mark))
-        };
-        let (tree, mark) = read().await?;
-        if !tree.nodes().is_empty() {
-            return Ok((tree, mark));
-        }
-        self.bridge.next_event(mark, BETWEEN_WINDOWS).await?;
-        read().await
-    }
-
-    pub(super) async fn tree_by_command(&self) -> Result<Tree> {
-        let _alone = self.dumping.lock().await;
-        let _slot = self.bridge.stand_aside().await;
-        let read = async || match uiautomator::dump(&self.exec).await? {
-            Some(xml) => parse(xml).await,
-            None => Ok(Tree::default()),
-        };
-        let tree = read().await?;
-        if tree.nodes().is_empty() { read().await } else { Ok(tree) }
-    }
-
-    async fn status(&self, mark: Option<Mark>) -> Result<Status> {
-        let Some(mark) = mark else { return window::status(&self.exec).await };
-        if let Some(KnownStatus(_, status)) = self.memory().status.as_ref().filter(|known| known.0.same_windows(mark)) {
-            return Ok(status.clone());
-        }
-        // The displays are counted now, so that no later screenshot has to start a process for it.
-        let (status, _) = tokio::join!(window::status(&self.exec), self.displays());
-        let status = status?;
-        // A lock screen or a protected app on its way out lingers in the status after the last event.
-        let lingers =
-            status.showing.iter().any(|package| is_protected(package) && Some(package) != status.focus.as_ref());
-        let is_settled = status.awake != Some(false) && status.locked != Some(true) && !lingers;
-        self.memory().status = is_settled.then(|| KnownStatus(mark, status.clone()));
-        Ok(status)
-    }
-}
-
-async fn parse(xml: Vec<u8>) -> Result<Tree> {
-    if xml.len() < PARSED_IN_PLACE {
-        return Tree::parse(&xml);
-    }
-    tokio::task::spawn_blocking(move || Tree::parse(&xml)).await.because("Cannot read the tree")?
 }

@@ -2,6 +2,7 @@
 
 mod enter;
 mod field;
+mod paste;
 
 use enter::Entry;
 use field::{Field, Verdict};
@@ -102,7 +103,10 @@ impl Typing {
         let mut focused = None;
         if let (Some(Point { x, y }), Some(wanted)) = (tap, &field) {
             call.driver.touch(Gesture::Tap((x, y))).await?;
-            let snapshot = &*focused.insert(call.settled(&prepared.before).await);
+            // Setting a text needs only the focus; keys need the keyboard too.
+            let is_set = Entry { call, snapshot: &prepared.before, field: Some(wanted), typing: self }.is_set_whole();
+            let suffices = |now: &Snapshot| is_set && wanted.again(now).is_some_and(|field| takes_keys(now, field));
+            let snapshot = &*focused.insert(call.settled_or(&prepared.before, suffices).await);
             field = wanted
                 .again(snapshot)
                 .filter(|field| takes_keys(snapshot, field))
@@ -122,7 +126,7 @@ impl Typing {
         let after = &entered.after;
         let verdict = field.map_or(Verdict::Unseen, |field| field.verdict(after, self));
         let mut said = self.tell(&verdict, call.access.sees_outline);
-        if entered.pasted {
+        if entered.took_clipboard {
             said += " The clipboard was used, and now holds the text.";
         }
         if !self.submit {

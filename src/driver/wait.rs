@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep};
 
 use super::snapshot::{Depth, Snapshot};
-use super::{Report, ScreenCall};
+use super::{Report, ScreenCall, toast};
 use crate::error::{Kind, Result, bail};
 use crate::text::{quoted, shorten};
 
-/// Without the bridge there are no events to wait for.
-const BETWEEN_LOOKS: Duration = Duration::from_millis(400);
-/// A screen that animates is read no more often than the second of these.
-const BURST: (Duration, Duration) = (Duration::from_millis(50), Duration::from_millis(250));
+/// Some apps send no events, so an event only hastens a look.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(150);
+/// Without the bridge, or while the phone is dark or locked, each look starts a process.
+const BETWEEN_COMMANDS: Duration = Duration::from_millis(400);
 
 /// All that is given must hold.
 pub struct Awaited {
@@ -27,7 +27,8 @@ impl Awaited {
     fn holds(&self, snapshot: &Snapshot) -> bool {
         let shows = |text: &String| {
             let is_hidden = snapshot.screen.front_window().is_none_or(|window| window.withheld);
-            let shows = snapshot.screen.shows(text);
+            let mut toasts = snapshot.toasts_showing().map(|toast| toast.text.to_lowercase());
+            let shows = snapshot.screen.shows(text) || toasts.any(|toast| toast.contains(&text.trim().to_lowercase()));
             (shows || (snapshot.is_readable() && !is_hidden && snapshot.note().is_none())).then_some(shows)
         };
         let is_in_front = |app: &String| {
@@ -56,12 +57,14 @@ impl ScreenCall {
             (true, false) => "was not seen to go",
         };
         let said = format!("{} {state} after {:.1} s.", awaited.subject(), began.elapsed().as_secs_f32());
+        let said = said + &toast::told(snapshot.toasts_showing().filter(|_| self.access.sees_outline));
         Ok(Report { failed: !holds, ..self.show(&snapshot).await.headed(said) })
     }
 
     async fn watch(&self, awaited: &Awaited, end: Instant) -> Result<(Snapshot, bool)> {
         let depth = if awaited.text.is_some() { Depth::Tree } else { Depth::Glance };
         loop {
+            let looked = Instant::now();
             let snapshot = self.snapshot(depth).await;
             if let Some(error) = snapshot.status_error.as_ref().filter(|error| error.kind() == Kind::NoRights) {
                 return Err(error.clone());
@@ -71,20 +74,12 @@ impl ScreenCall {
                 let lacks_tree = depth == Depth::Glance && !snapshot.has_tree;
                 return Ok((if lacks_tree { self.snapshot(Depth::Tree).await } else { snapshot }, holds));
             }
-            if !self.await_event(&snapshot, end).await {
-                let _ = timeout_at(end, sleep(BETWEEN_LOOKS)).await;
+            let left = end.saturating_duration_since(Instant::now());
+            let pause = if snapshot.note().is_none() { looked.elapsed().max(BETWEEN_LOOKS) } else { BETWEEN_COMMANDS };
+            match snapshot.mark {
+                Some(mark) => drop(self.pause(mark, pause.min(left)).await),
+                None => sleep(BETWEEN_COMMANDS.min(left)).await,
             }
-        }
-    }
-
-    /// False if the bridge cannot do the waiting.
-    async fn await_event(&self, snapshot: &Snapshot, end: Instant) -> bool {
-        let (Some(mark), bridge) = (snapshot.mark, &self.driver.bridge) else { return false };
-        // Rounded up, since the bridge counts whole milliseconds.
-        let left = end.saturating_duration_since(Instant::now()) + Duration::from_millis(1);
-        match bridge.next_event(mark, left).await {
-            Ok(waited) => !waited.happened || bridge.quiet(mark, BURST.0, BURST.1).await.is_ok(),
-            Err(_) => false,
         }
     }
 }

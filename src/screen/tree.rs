@@ -41,6 +41,8 @@ pub struct Window {
     pub active: bool,
     /// Its content is kept out of every reply. It still covers what lies under it.
     pub withheld: bool,
+    /// Its app gave the bridge no answer, so it has no nodes.
+    pub unresponsive: bool,
     /// Its part of [`Tree::nodes`]; set by the tree.
     pub nodes: Range<usize>,
 }
@@ -72,8 +74,16 @@ pub struct Node {
     pub showing_hint: Option<bool>,
     /// Tells apart nodes that look alike, for a source whose nodes have a lasting identity. Zero otherwise.
     pub identity: u64,
-    /// The bridge's name for a field or a slider, with which it can be set. Empty otherwise.
+    /// The bridge's name for a field, a slider, or a node with links or actions. Empty otherwise.
     pub handle: String,
+    /// The stretches of `text` that are links, in UTF-16 units.
+    pub links: Vec<Range<usize>>,
+    /// The accessibility actions that the app has named: each one's id and label.
+    pub actions: Vec<(i32, String)>,
+    /// A field that takes several lines.
+    pub multi_line: bool,
+    /// A field whose text is known to have styling. An app's own kinds of styling do not reach accessibility.
+    pub styled: bool,
     /// Whether it scrolls sideways, where the source says.
     pub sideways: Option<bool>,
     /// The bridge can set its level.

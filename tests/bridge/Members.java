@@ -1,5 +1,8 @@
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Field;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -7,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -14,6 +18,7 @@ import org.codehaus.mojo.animal_sniffer.Clazz;
 import org.codehaus.mojo.animal_sniffer.SignatureChecker;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
@@ -26,6 +31,12 @@ public final class Members {
             "android/app/UiAutomation.<init>(Landroid/os/Looper;Landroid/app/IUiAutomationConnection;)V",
             "android/app/UiAutomation.connect(I)V",
             "android/app/UiAutomationConnection.<init>()V");
+    /** From classes that the release jars lack. */
+    private static final Set<String> INHERITED =
+            Set.of("java/lang/Object.equals(Ljava/lang/Object;)Z", "java/lang/Thread.start()V");
+    /** Hidden in level 26 and overridden by ShellContext, which does no good unless the framework has it. */
+    private static final Member OVERRIDDEN =
+            new Member("android/content/ContextWrapper", "getOpPackageName()Ljava/lang/String;", false);
 
     /** A field's signature is name#type, as in Animal Sniffer's files. */
     private record Member(String owner, String signature, boolean isStatic) implements Comparable<Member> {
@@ -40,9 +51,12 @@ public final class Members {
         }
     }
 
+    /** A constant of the bridge's {@code Hidden}. */
+    private record Reflected(int first, int last, String owner, String member) {}
+
     private Members() {}
 
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) throws IOException, ReflectiveOperationException {
         Set<Member> used = used(Path.of(args[0]));
         List<String> faults = new ArrayList<>();
 
@@ -56,10 +70,18 @@ public final class Members {
 
         // The release jars lack most of java.*, which the public API has just vouched for.
         used.removeIf(member -> !member.owner.startsWith("android/"));
+        used.add(OVERRIDDEN);
+        List<Reflected> reflected = reflected(Path.of(args[0]));
         for (String jar : List.of(args).subList(2, args.length)) {
             try (ZipFile level = new ZipFile(jar)) {
                 for (Member member : used) {
                     if (!links(level, member.owner, member)) {
+                        faults.add(jar + " lacks " + member);
+                    }
+                }
+                int number = Integer.parseInt(Path.of(jar).getFileName().toString().replace(".jar", ""));
+                for (Reflected member : reflected) {
+                    if (member.first <= number && number <= member.last && !declares(level, member)) {
                         faults.add(jar + " lacks " + member);
                     }
                 }
@@ -69,7 +91,8 @@ public final class Members {
             }
         }
         faults.forEach(System.err::println);
-        System.out.printf("%d members on %d API levels: %d faults%n", used.size(), args.length - 2, faults.size());
+        int count = used.size() + reflected.size();
+        System.out.printf("%d members on %d API levels: %d faults%n", count, args.length - 2, faults.size());
         System.exit(faults.isEmpty() ? 0 : 1);
     }
 
@@ -90,8 +113,35 @@ public final class Members {
                 }
             }
         }
-        used.removeIf(member -> member.owner.startsWith("mcpd/"));
+        used.removeIf(member -> member.owner.startsWith("mcpd/") || member.owner.startsWith("[Lmcpd/"));
         return used;
+    }
+
+    private static List<Reflected> reflected(Path classes) throws IOException, ReflectiveOperationException {
+        List<Reflected> reflected = new ArrayList<>();
+        try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()})) {
+            for (Object constant : loader.loadClass("mcpd.Hidden").getEnumConstants()) {
+                reflected.add(new Reflected((int) field(constant, "firstLevel"), (int) field(constant, "lastLevel"),
+                        (String) field(constant, "owner"), (String) field(constant, "member")));
+            }
+        }
+        return reflected;
+    }
+
+    private static Object field(Object object, String name) throws ReflectiveOperationException {
+        Field field = object.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(object);
+    }
+
+    private static boolean declares(ZipFile level, Reflected wanted) throws IOException {
+        ClassNode type = load(level, wanted.owner.replace('.', '/'));
+        if (type == null) {
+            return false;
+        }
+        Stream<String> methods = type.methods.stream().map(method -> Stream.of(Type.getArgumentTypes(method.desc))
+                .map(Type::getClassName).collect(Collectors.joining(",", method.name + "(", ")")));
+        return Stream.concat(methods, type.fields.stream().map(field -> field.name)).anyMatch(wanted.member::equals);
     }
 
     private static boolean isListed(Map<String, Clazz> api, String owner, String signature) {
@@ -106,7 +156,7 @@ public final class Members {
     private static boolean links(ZipFile level, String owner, Member member) throws IOException {
         ClassNode type = load(level, owner);
         if (type == null) {
-            return owner.equals("java/lang/Object") && member.signature.equals("equals(Ljava/lang/Object;)Z");
+            return INHERITED.contains(owner + "." + member.signature);
         }
         int wanted = Opcodes.ACC_PUBLIC | (member.isStatic ? Opcodes.ACC_STATIC : 0);
         Stream<Integer> declared = Stream.concat(

@@ -1,5 +1,9 @@
 //! The bridge's life, as a client sees it: when it starts, how it fails, and what is used in its place.
 
+mod clipboard;
+mod doubts;
+mod settling;
+mod toasts;
 mod vectors;
 
 use std::io::Write;
@@ -235,20 +239,6 @@ fn a_refused_touch_goes_to_the_stock_command() {
     daemon.phone.fail_times(Fault::InjectionRefused, 1);
     daemon.ok("tap_screen", json!({ "text": "Bluetooth" }));
     assert_eq!((taps(&daemon), starts(&daemon, "input").len()), (1, 1));
-}
-
-#[test]
-fn a_long_wait_neither_polls_nor_holds_up_a_read() {
-    let daemon = on_settings(&[]);
-    std::thread::scope(|scope| {
-        let waiting = scope.spawn(|| daemon.ok("wait_for", json!({ "text": "Item 1", "timeout": 45 })));
-        let waits = || daemon.phone.bridge_requests().iter().filter(|line| line.starts_with("next ")).count();
-        eventually("the wait begins", || waits() > 0);
-        read(&daemon);
-        assert_eq!((waiting.is_finished(), waits()), (false, 1));
-        daemon.phone.show(Screen::List);
-        assert_has(&waiting.join().unwrap(), "Item 2");
-    });
 }
 
 #[test]

@@ -118,7 +118,8 @@ fn the_clipboard_is_used_only_where_it_must_be_and_that_is_said() {
 fn an_app_with_no_tree_is_typed_into_without_a_claim_of_success() {
     on_both_routes(Screen::Game, |daemon| {
         assert_has(&daemon.ok("send_text", json!({ "text_to_send": "go " })), "no receipt");
-        assert_has(&daemon.ok("send_text", json!({ "text_to_send": "走" })), "The clipboard was used");
+        let reply = daemon.ok("send_text", json!({ "text_to_send": "走" }));
+        assert_eq!(reply.contains("The clipboard was used"), daemon.phone.state().clipboard == "走");
         assert_eq!(daemon.phone.state().ui.blind_text, "go 走");
     });
 }

@@ -38,15 +38,38 @@ pub enum Action {
     Down = 0,
     Up = 1,
     Move = 2,
+    /// `ACTION_POINTER_DOWN` and `ACTION_POINTER_UP` of the pointer at index 1.
+    SecondDown = 0x105,
+    SecondUp = 0x106,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
-    /// Counted from the end of the step before, which an animation can hold up.
+    /// Counted from the end of the step before.
     pub pause: Duration,
     pub action: Action,
     /// A point, or a key code and meta state.
     pub values: (i32, i32),
+}
+
+/// Two fingers that move at once, each from its first point to its second, and rest before they lift.
+#[derive(Clone, Copy, Debug)]
+pub struct Pinch {
+    pub fingers: [(Point, Point); 2],
+    pub time: Duration,
+}
+
+impl Pinch {
+    /// Each step of the first finger, with where the second is then.
+    pub(super) fn steps(self) -> Vec<(Step, Point)> {
+        let [first, second] = self.fingers.map(|(from, to)| stroke(from, to, Duration::ZERO, self.time, true));
+        let mut steps: Vec<_> = first.into_iter().zip(second.iter().map(|step| step.values)).collect();
+        let like = |(step, other): (Step, Point), action| (Step { action, ..step }, other);
+        let last = steps.len() - 1;
+        steps.insert(last, like(steps[last], Action::SecondUp));
+        steps.insert(1, like(steps[0], Action::SecondDown));
+        steps
+    }
 }
 
 impl Gesture {

@@ -1,25 +1,31 @@
 //! The bridge: a resident Java process that reads and touches the screen through UiAutomation. See docs/bridge.md.
 
+mod context;
 mod gesture;
 mod process;
 pub mod protocol;
 mod supervisor;
+mod toast;
 
 use std::fmt::{self, Display};
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use context::{HeldClip, LockState};
 use futures_util::{StreamExt, stream};
-pub use gesture::{Gesture, LONG_PRESS, Point};
+pub use gesture::{Gesture, LONG_PRESS, Pinch, Point};
 pub use protocol::Mark;
 use protocol::{Reply, Request, Status};
 pub use supervisor::StandAside;
 use supervisor::{Supervisor, unknown};
+pub use toast::Toast;
 use tokio::io::AsyncBufRead;
 use tokio_util::io::StreamReader;
 
 use crate::error::Error;
 use crate::exec::{Exec, trace};
+use crate::screen::Rect;
 
 /// Android gives the same answer when a view declines an action and when its app is silent for this long.
 const APP_TIMEOUT: Duration = Duration::from_secs(5);
@@ -30,6 +36,8 @@ pub type Outcome<T> = Result<T, Failure>;
 pub enum Failure {
     /// Nothing was done: use the stock command.
     Unavailable(String),
+    /// The view turned the action down. Nothing was done.
+    Declined,
     /// The node is gone or is not as it was. Nothing was done.
     Changed,
     /// The action may have happened, so no route may repeat it.
@@ -39,6 +47,7 @@ pub enum Failure {
 pub struct Tree {
     pub xml: Vec<u8>,
     pub mark: Mark,
+    pub toasts: Vec<Toast>,
 }
 
 pub struct Waited {
@@ -58,9 +67,10 @@ impl Bridge {
 
     /// Every window, read afresh. There may be none.
     pub async fn tree(&self) -> Outcome<Tree> {
-        let reply = self.ask(Request::Tree).await?;
+        let mut reply = self.ask(Request::Tree).await?;
+        let toasts = Toast::split_off(&mut reply.body, reply.mark);
         trace::note(trace::BRIDGE_TREE, &reply.body);
-        Ok(Tree { xml: reply.body, mark: reply.mark })
+        Ok(Tree { xml: reply.body, mark: reply.mark, toasts })
     }
 
     /// The first display, in the raw format of `screencap`. It ends early if the bridge dies. Read it at once or drop it.
@@ -72,6 +82,10 @@ impl Bridge {
 
     pub async fn touch(&self, gesture: Gesture) -> Outcome<Mark> {
         self.ask_for_mark(Request::Touch(gesture.steps())).await
+    }
+
+    pub async fn pinch(&self, pinch: Pinch) -> Outcome<Mark> {
+        self.ask_for_mark(Request::Pinch(pinch.steps())).await
     }
 
     /// Presses and releases a key, given by the numbers of `KeyEvent`.
@@ -87,6 +101,17 @@ impl Bridge {
 
     pub async fn set_progress(&self, handle: &str, value: f32) -> Outcome<Mark> {
         self.ask_for_mark(Request::Progress { handle: one_word(handle)?, value }).await
+    }
+
+    /// Performs one of the node's `actions`.
+    pub async fn perform(&self, handle: &str, action: i32) -> Outcome<Mark> {
+        self.ask_for_mark(Request::Perform { handle: one_word(handle)?, action }).await
+    }
+
+    /// The bounds of those characters that show, in a stretch of the node's text given in UTF-16 units.
+    pub async fn locate(&self, handle: &str, units: Range<usize>) -> Outcome<Vec<Rect>> {
+        let reply = self.ask(Request::Locate { handle: one_word(handle)?, units }).await?;
+        Ok(String::from_utf8_lossy(&reply.body).lines().filter_map(Rect::parse).collect())
     }
 
     /// Returns once `quiet` has passed with no event, or at `limit`.
@@ -150,7 +175,7 @@ impl Bridge {
             Status::Ok | Status::Timeout => Ok(reply),
             Status::Changed => Err(Failure::Changed),
             Status::Declined if asked.elapsed() >= APP_TIMEOUT => Err(unknown("the app did not answer")),
-            Status::Declined => Err(Failure::Unavailable("the app declined".to_owned())),
+            Status::Declined => Err(Failure::Declined),
             Status::Failed if is_action => Err(unknown(&reply.reason())),
             Status::Refused | Status::Failed | Status::Bye => Err(Failure::Unavailable(reply.reason())),
         }
@@ -166,6 +191,7 @@ impl Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unavailable(why) => write!(formatter, "The bridge did nothing: {why}."),
+            Self::Declined => formatter.write_str("The app declined, so nothing was done."),
             Self::Changed => formatter.write_str("The element changed, so nothing was done. Look again."),
             Self::Unknown(error) => error.fmt(formatter),
         }

@@ -1,6 +1,7 @@
 //! The wire format, which docs/bridge.md describes: a line for each request, a line and a body for each reply.
 
 use std::fmt::{self, Display};
+use std::ops::Range;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -8,7 +9,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 use tokio::sync::mpsc;
 
-use super::gesture::Step;
+use super::gesture::{Point, Step};
 
 pub const GREETING: &[u8] = b"android-mcpd bridge 1";
 /// The id of what the bridge says unasked.
@@ -22,8 +23,8 @@ const MAX_KEPT_BODY: u64 = 48 << 20;
 /// A moment in the bridge's count of accessibility events.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mark {
-    /// Each process counts from nought.
-    pub(super) run: u64,
+    /// Which process counted. Each counts from nought.
+    pub run: u64,
     pub(super) events: u64,
     windows: u64,
 }
@@ -46,26 +47,43 @@ pub enum Request {
     Frame,
     Touch(Vec<Step>),
     Keys(Vec<Step>),
+    Pinch(Vec<(Step, Point)>),
     Text { handle: String, text: String },
     Progress { handle: String, value: f32 },
+    Perform { handle: String, action: i32 },
+    Locate { handle: String, units: Range<usize> },
+    Lock,
+    Hold(String),
+    Restore,
     Quiet { quiet: Duration, limit: Duration },
     Next { since: Mark, limit: Duration },
 }
 
 impl Request {
     pub fn is_action(&self) -> bool {
-        matches!(self, Self::Touch(_) | Self::Keys(_) | Self::Text { .. } | Self::Progress { .. })
+        matches!(self, Self::Touch(_) | Self::Keys(_) | Self::Pinch(_)) || self.is_action_on_node()
+    }
+
+    fn is_action_on_node(&self) -> bool {
+        matches!(self, Self::Text { .. } | Self::Progress { .. } | Self::Perform { .. })
+    }
+
+    pub fn needs_context(&self) -> bool {
+        matches!(self, Self::Lock | Self::Hold(_) | Self::Restore)
     }
 
     pub fn is_wait(&self) -> bool {
         matches!(self, Self::Quiet { .. } | Self::Next { .. })
     }
 
-    /// How long it is meant to take.
+    /// How long it may take beyond a plain request.
     pub fn duration(&self) -> Duration {
         match self {
             Self::Touch(steps) | Self::Keys(steps) => steps.iter().map(|step| step.pause).sum(),
+            Self::Pinch(steps) => steps.iter().map(|(step, _)| step.pause).sum(),
             Self::Quiet { limit, .. } | Self::Next { limit, .. } => *limit,
+            // These read the tree first, and then wait for the app.
+            _ if self.is_action_on_node() || matches!(self, Self::Locate { .. }) => super::APP_TIMEOUT,
             _ => Duration::ZERO,
         }
     }
@@ -79,10 +97,17 @@ impl Display for Request {
             Self::Frame => write!(line, "frame"),
             Self::Touch(steps) | Self::Keys(steps) => {
                 line.write_str(if matches!(self, Self::Touch(_)) { "touch" } else { "keys" })?;
-                steps.iter().try_for_each(|Step { pause, action, values: (first, second) }| {
-                    write!(line, " {} {} {first} {second}", pause.as_millis(), *action as u8)
-                })
+                steps.iter().try_for_each(|step| write!(line, " {step}"))
             }
+            Self::Pinch(steps) => {
+                line.write_str("pinch")?;
+                steps.iter().try_for_each(|(step, (x, y))| write!(line, " {step} {x} {y}"))
+            }
+            Self::Perform { handle, action } => write!(line, "perform {handle} {action}"),
+            Self::Locate { handle, units } => write!(line, "locate {handle} {} {}", units.start, units.len()),
+            Self::Lock => write!(line, "lock"),
+            Self::Hold(text) => write!(line, "hold {}", utf8_percent_encode(text, NON_ALPHANUMERIC)),
+            Self::Restore => write!(line, "restore"),
             Self::Text { handle, text } => {
                 write!(line, "text {handle} {}", utf8_percent_encode(text, NON_ALPHANUMERIC))
             }
@@ -90,6 +115,12 @@ impl Display for Request {
             Self::Quiet { quiet, limit } => write!(line, "quiet {} {}", quiet.as_millis(), limit.as_millis()),
             Self::Next { since, limit } => write!(line, "next {} {}", since.events, limit.as_millis()),
         }
+    }
+}
+
+impl Display for Step {
+    fn fmt(&self, line: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(line, "{} {} {} {}", self.pause.as_millis(), self.action as u16, self.values.0, self.values.1)
     }
 }
 
@@ -166,11 +197,11 @@ impl Reply {
         match (self.status, request) {
             (Status::Ok, Request::Tree) => self.body.starts_with(b"<?xml"),
             (Status::Ok, Request::Frame) => self.length > 0,
+            (Status::Ok, Request::Lock) => self.body.ends_with(b"locked"),
+            (Status::Ok | Status::Changed, Request::Locate { .. }) | (Status::Declined, Request::Hold(_)) => true,
             (Status::Ok, _) => self.body.is_empty(),
             (Status::Timeout, _) => request.is_wait(),
-            (Status::Changed | Status::Declined, _) => {
-                matches!(request, Request::Text { .. } | Request::Progress { .. })
-            }
+            (Status::Changed | Status::Declined, _) => request.is_action_on_node(),
             (Status::Refused | Status::Failed, _) => true,
             (Status::Bye, _) => false,
         }

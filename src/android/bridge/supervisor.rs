@@ -37,6 +37,8 @@ struct State {
     /// Cleared by a good start.
     trouble: Option<String>,
     back_off: Option<(Instant, Duration)>,
+    /// A process died or hung over its `Context`, so none is asked to make one again.
+    context_is_fatal: bool,
 }
 
 impl State {
@@ -60,6 +62,9 @@ impl Supervisor {
         if !self.enabled {
             return Err(Failure::Unavailable("it is turned off".to_owned()));
         }
+        if request.needs_context() && self.state().context_is_fatal {
+            return Err(Failure::Unavailable("it cannot have a Context on this phone".to_owned()));
+        }
         let mut retried = false;
         loop {
             let turn = self.turn.clone().lock_owned().await;
@@ -74,6 +79,7 @@ impl Supervisor {
                 Err(End::Stopped) if request.is_action() => return Err(unknown("it was stopped")),
                 Err(End::Stopped) => return Err(Failure::Unavailable("it was stopped".to_owned())),
                 Err(End::Broken(why)) => return Err(Failure::Unavailable(why)),
+                Err(End::Crashed(why)) if request.needs_context() => return Err(Failure::Unavailable(why)),
                 Err(End::Left | End::Crashed(_)) if !retried => retried = true,
                 Err(End::Left) => return Err(self.back_off("it keeps leaving".to_owned())),
                 Err(End::Crashed(why)) => return Err(self.back_off(why)),
@@ -128,8 +134,10 @@ impl Supervisor {
             }
             answer => answer,
         };
-        if let Err(End::Broken(why)) = &answer {
-            self.back_off(why.clone());
+        match &answer {
+            Err(End::Broken(_) | End::Crashed(_)) if request.needs_context() => self.state().context_is_fatal = true,
+            Err(End::Broken(why)) => drop(self.back_off(why.clone())),
+            _ => {}
         }
         answer
     }

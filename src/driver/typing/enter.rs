@@ -1,18 +1,18 @@
-//! The three ways into a field, best first: the bridge sets its text, keys type ASCII, the clipboard carries the rest.
+//! The three ways into a field: the bridge sets its whole text, keys type ASCII, or the clipboard carries it.
 
 use std::iter::repeat_n;
 use std::time::{Duration, Instant};
 
-use super::Typing;
-use super::field::Field;
+use super::field::{Field, Verdict};
+use super::{Typing, takes_keys};
+use crate::android::bridge::Failure;
 use crate::android::getprop;
-use crate::android::input::{self, clipboard, keys};
+use crate::android::input::{self, keys};
 use crate::driver::ScreenCall;
 use crate::driver::inject::done;
 use crate::driver::snapshot::{Depth, Snapshot};
-use crate::error::{Error, Result, bail};
-use crate::termux;
-use crate::termux::clipboard::Written;
+use crate::error::{Result, bail};
+use crate::screen::Node;
 
 /// A text view cuts what it reports at 100,000 UTF-16 units, or one before, between the halves of a pair.
 const REPORTED_UNITS: usize = 99_999;
@@ -32,11 +32,13 @@ pub struct Entry<'a> {
 
 pub struct Entered {
     pub after: Snapshot,
-    pub pasted: bool,
+    /// The text is on the clipboard, and what was there is lost.
+    pub took_clipboard: bool,
 }
 
 /// How the cursor is brought to where the text belongs.
-enum Cursor {
+#[derive(Clone, Copy)]
+pub(super) enum Cursor {
     Stays,
     SelectAll,
     ToEnd,
@@ -58,21 +60,87 @@ impl Entry<'_> {
     pub async fn enter(&self) -> Result<Entered> {
         let (call, text) = (self.call, &self.typing.text);
         call.check_keys(self.snapshot)?;
-        if let Some((field, value)) = self.whole_value()
-            && done(call.driver.bridge.set_text(&field.handle, &value).await)?
+        if self.is_set_whole()
+            && let Some(entered) = self.set().await?
         {
-            return Ok(Entered { after: call.settled(self.snapshot).await, pasted: false });
+            return Ok(entered);
         }
         let looked = Instant::now();
         self.check_paste().await?;
-        let (cursor, pasted) = (self.cursor().await?, !input::can_type(text));
-        if pasted {
-            self.fill_clipboard().await?;
-            self.check_focus().await.map_err(|error| error.after("The clipboard was overwritten."))?;
+        let cursor = self.cursor().await?;
+        if self.adds_to_note() {
+            return self.add_to_note(cursor, looked).await;
         }
+        if input::can_type(text) { self.type_at(cursor, looked).await } else { self.paste_at(cursor).await }
+    }
+
+    /// Whether the first way to try is to set the field's whole text.
+    pub fn is_set_whole(&self) -> bool {
+        self.whole_value().is_some() && !self.adds_to_note()
+    }
+
+    /// Setting a text drops its styling, and accessibility is not told of an app's own: pictures, mentions, tick boxes.
+    fn adds_to_note(&self) -> bool {
+        let adds = |field: &Field| field.length > 0 && !field.password && !self.typing.replace;
+        let is_note = self.node().is_some_and(|node| node.styled || node.multi_line);
+        is_note && self.field.is_some_and(adds) && !self.typing.text.is_empty()
+    }
+
+    fn node(&self) -> Option<&Node> {
+        let handle = self.field.map(|field| &field.handle).filter(|handle| !handle.is_empty())?;
+        self.snapshot.screen.tree().nodes().iter().find(|node| node.handle == *handle)
+    }
+
+    /// A paste comes before keys, which a keyboard for Chinese or Japanese would convert.
+    async fn add_to_note(&self, cursor: Cursor, looked: Instant) -> Result<Entered> {
+        let may_set = self.node().is_some_and(|node| !node.styled);
+        let held = self.call.driver.bridge.hold_clip(&self.typing.text).await;
+        if let Ok(held) = held {
+            let pasted = self.paste_held(held, cursor).await?;
+            let is_ignored = self.field.is_some_and(|field| field.is_untouched(&pasted.after));
+            let may_retry =
+                may_set && is_ignored && !pasted.took_clipboard && self.call.check_keys(&pasted.after).is_ok();
+            return Ok(if may_retry { self.set().await?.unwrap_or(pasted) } else { pasted });
+        }
+        if may_set && let Some(entered) = self.set().await? {
+            return Ok(entered);
+        }
+        if input::can_type(&self.typing.text) {
+            self.type_at(cursor, looked).await
+        } else {
+            self.paste_at(cursor).await
+        }
+    }
+
+    /// `None` if nothing was done.
+    async fn set(&self) -> Result<Option<Entered>> {
+        let (call, bridge) = (self.call, &self.call.driver.bridge);
+        let Some((field, value)) = self.whole_value() else { return Ok(None) };
+        let mut outcome = bridge.set_text(&field.handle, &value).await;
+        let mut moved = None;
+        if matches!(outcome, Err(Failure::Changed)) {
+            // The keyboard moves a field as it comes up.
+            let now = &*moved.insert(call.settled(self.snapshot).await);
+            call.check_keys(now)?;
+            let again = field.again(now).filter(|again| takes_keys(now, again) && field.is_untouched(now));
+            if let Some(again) = again.map(|again| Field::of(now, again)) {
+                outcome = bridge.set_text(&again.handle, &value).await;
+            }
+        }
+        if !done(outcome)? {
+            return Ok(None);
+        }
+        // Enter is about to be pressed, and the screen settles after that.
+        let suffices = |now: &Snapshot| {
+            self.typing.submit && matches!(field.verdict(now, self.typing), Verdict::Exact | Verdict::RightLength)
+        };
+        let after = call.settled_or(moved.as_ref().unwrap_or(self.snapshot), suffices).await;
+        Ok(Some(Entered { after, took_clipboard: false }))
+    }
+
+    async fn type_at(&self, cursor: Cursor, looked: Instant) -> Result<Entered> {
         self.place(cursor).await?;
-        let after = if pasted { self.paste().await? } else { self.type_keys(looked).await? };
-        Ok(Entered { after, pasted })
+        Ok(Entered { after: self.type_keys(looked).await?, took_clipboard: false })
     }
 
     /// What to set the field to, if the bridge can. It cannot add to what it cannot read: a password, or a text so
@@ -84,24 +152,6 @@ impl Entry<'_> {
         let is_known = self.typing.replace || (is_whole && (!field.password || field.length == 0));
         (is_known && (self.typing.replace || !self.typing.text.is_empty()))
             .then(|| (field, [kept, &self.typing.text].concat()))
-    }
-
-    async fn check_paste(&self) -> Result<()> {
-        if input::can_type(&self.typing.text) {
-            return Ok(());
-        }
-        let exec = &self.call.driver.exec;
-        let is_password = match self.field {
-            Some(field) => field.password,
-            None => clipboard::keyboard_is_on_password(exec).await?,
-        };
-        if is_password {
-            bail!(
-                "Nothing was typed: this text would have to go by the clipboard, which never takes a password. With \
-                 the bridge up, pass replace=true; otherwise the owner must type it."
-            );
-        }
-        termux::program(exec).map(drop).map_err(no_clipboard)
     }
 
     async fn cursor(&self) -> Result<Cursor> {
@@ -124,12 +174,12 @@ impl Entry<'_> {
         }
     }
 
-    async fn can_hold_ctrl(&self) -> bool {
+    pub(super) async fn can_hold_ctrl(&self) -> bool {
         let level = async { getprop::properties(&self.call.driver.exec).await.ok()?.api_level() };
         self.snapshot.mark.is_some() || level.await.is_some_and(|level| level >= keys::CHORDS_FROM)
     }
 
-    async fn place(&self, cursor: Cursor) -> Result<()> {
+    pub(super) async fn place(&self, cursor: Cursor) -> Result<()> {
         let driver = &self.call.driver;
         match cursor {
             Cursor::Stays | Cursor::Delete(0) => Ok(()),
@@ -144,38 +194,6 @@ impl Entry<'_> {
                 input::press(&driver.exec, repeat_n(keys::FORWARD_DEL, count).chain(repeat_n(keys::DEL, count))).await
             }
         }
-    }
-
-    /// Pasting after a write that was lost would put whatever the owner last copied into the app.
-    async fn fill_clipboard(&self) -> Result<()> {
-        let (exec, began) = (&self.call.driver.exec, Instant::now());
-        if termux::clipboard::set(exec, &self.typing.text).await.map_err(no_clipboard)? == Written::Confirmed {
-            return Ok(());
-        }
-        match clipboard::last_write(exec).await.map_err(no_clipboard)? {
-            Some(age) if age <= began.elapsed() => Ok(()),
-            _ => {
-                Err(no_clipboard(Error::new("Android did not confirm the write. Let Termux:API write the clipboard.")))
-            }
-        }
-    }
-
-    async fn paste(&self) -> Result<Snapshot> {
-        let call = self.call;
-        call.driver.press(keys::PASTE).await?;
-        let after = call.settled(self.snapshot).await;
-        let is_ignored = |field: &Field| field.is_untouched(&after) && !self.is_there_already(field);
-        if !self.field.is_some_and(is_ignored) || !self.can_hold_ctrl().await || call.check_keys(&after).is_err() {
-            return Ok(after);
-        }
-        // Some views know Ctrl+V and not the paste key.
-        call.driver.press_with_ctrl(keys::V).await?;
-        Ok(call.settled(&after).await)
-    }
-
-    /// A paste that worked could then leave the field looking as it did.
-    fn is_there_already(&self, field: &Field) -> bool {
-        field.value == self.typing.text
     }
 
     async fn type_keys(&self, mut looked: Instant) -> Result<Snapshot> {
@@ -198,7 +216,7 @@ impl Entry<'_> {
         Ok(call.settled(self.snapshot).await)
     }
 
-    async fn check_focus(&self) -> Result<()> {
+    pub(super) async fn check_focus(&self) -> Result<()> {
         if let Some(reason) = self.call.reason_to_stop() {
             bail!("Stopped: {reason}.");
         }
@@ -209,9 +227,4 @@ impl Entry<'_> {
         }
         Ok(())
     }
-}
-
-fn no_clipboard(cause: Error) -> Error {
-    let lead = "Nothing was typed: here, line breaks and text beyond ASCII can only go by the clipboard.";
-    cause.reworded(|cause| format!("{lead} {cause}"))
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
@@ -124,6 +125,7 @@ fn window(tag: &BytesStart, display: i32) -> Result<Window> {
         "id" => window.id = value.parse().ok().or(window.id),
         "layer" => window.layer = value.parse().unwrap_or(0),
         "active" | "focused" => window.active |= value == "true",
+        "unresponsive" => window.unresponsive = value == "true",
         "type" => {
             window.kind = match value {
                 "TYPE_APPLICATION" => WindowKind::Application,
@@ -155,6 +157,10 @@ fn node(tag: &BytesStart) -> Result<Node> {
             "range-max" => level[1] = value.parse().ok(),
             "range-value" => level[2] = value.parse().ok(),
             "handle" => node.handle = decode(value),
+            "links" => node.links = value.split(' ').filter_map(link).collect(),
+            "actions" => node.actions = decode(value).lines().filter_map(action).collect(),
+            "multi-line" => node.multi_line = yes,
+            "styled" => node.styled = yes,
             "sideways" => node.sideways = Some(yes),
             "settable" => node.settable = yes,
             "showing-hint" => node.showing_hint = Some(yes),
@@ -179,6 +185,16 @@ fn node(tag: &BytesStart) -> Result<Node> {
         node.level = Some(Level { min, max, current });
     }
     Ok(node)
+}
+
+fn link(written: &str) -> Option<Range<usize>> {
+    let (start, end) = written.split_once('-')?;
+    Some(start.parse().ok()?..end.parse().ok()?).filter(|units| !units.is_empty())
+}
+
+fn action(line: &str) -> Option<(i32, String)> {
+    let (id, label) = line.split_once(' ')?;
+    Some((id.parse().ok()?, label.trim().to_owned()))
 }
 
 fn each_attribute(tag: &BytesStart, mut visit: impl FnMut(&str, &str)) -> Result<()> {

@@ -5,6 +5,8 @@ import android.app.UiAutomation;
 import android.app.UiAutomationConnection;
 import android.graphics.Bitmap;
 import android.graphics.Canvas;
+import android.hardware.input.InputManager;
+import android.hardware.input.InputManagerGlobal;
 import android.view.InputEvent;
 import android.view.View;
 import android.view.accessibility.AccessibilityEvent;
@@ -25,15 +27,21 @@ public final class Wiring {
         protected void connect(IAccessibilityServiceClient client, int flags) throws Exception {
             SystemServer.current.connect(client, flags);
         }
+    }
 
+    @Implements(value = InputManager.class, maxSdk = 33)
+    public static class Injector {
         @Implementation
-        protected boolean injectInputEvent(InputEvent event, boolean sync) throws Exception {
-            return SystemServer.current.inject(event);
+        protected boolean injectInputEvent(InputEvent event, int mode) throws Exception {
+            return SystemServer.current.inject(event, mode);
         }
+    }
 
+    @Implements(value = InputManagerGlobal.class, minSdk = 34)
+    public static class GlobalInjector {
         @Implementation
-        protected boolean injectInputEvent(InputEvent event, boolean sync, boolean waitForAnimations) throws Exception {
-            return SystemServer.current.inject(event);
+        protected boolean injectInputEvent(InputEvent event, int mode) throws Exception {
+            return SystemServer.current.inject(event, mode);
         }
     }
 

@@ -1,6 +1,8 @@
 //! `app_process`, running the daemon's bridge. tests/bridge/vectors.txt holds it and the Java to one protocol.
 
 mod actions;
+mod context;
+mod toast;
 mod tree;
 mod watch;
 
@@ -71,7 +73,10 @@ pub fn main(args: &[String]) -> ExitCode {
         println!("WARNING: linker: /vendor/lib64/libvendor.so: unused DT entry: type 0x6ffffffe arg 0x1a2c");
     }
     match connect(&phone) {
-        Ok(_connection) => serve(&phone, Duration::from_millis(idle.parse().expect("the idle time is a number"))),
+        Ok(_connection) => {
+            serve(&phone, Duration::from_millis(idle.parse().expect("the idle time is a number")));
+            context::restore(&phone);
+        }
         Err(exception) => Reply::new("failed", format!("java.lang.{exception}")).send("0", Mark::default()),
     }
     die()
@@ -115,7 +120,7 @@ fn serve(phone: &Phone, idle: Duration) {
                     waits.push(thread::spawn(move || watch.wait(&request).send(&id, watch.mark())));
                 } else {
                     let before = watch.mark();
-                    answer(phone, &words).send(id, before);
+                    answer(phone, &watch, &words).send(id, before);
                 }
             }
         }
@@ -124,10 +129,12 @@ fn serve(phone: &Phone, idle: Duration) {
     Reply::new("bye", "").send("0", watch.mark());
 }
 
-fn answer(phone: &Phone, words: &[&str]) -> Reply {
+fn answer(phone: &Phone, watch: &Watch, words: &[&str]) -> Reply {
     match words[0] {
         "mark" => Reply::new("ok", ""),
-        "tree" => read(phone, || Reply::new("ok", tree::xml(phone))),
+        "tree" => read(phone, || Reply::new("ok", tree::xml(phone) + &watch.toasts())),
+        "locate" => actions::locate(phone, words).unwrap_or_else(Reply::bad_request),
+        name if context::NAMES.contains(&name) => context::answer(phone, words).unwrap_or_else(Reply::bad_request),
         "frame" => read(phone, || frame(phone)),
         _ => {
             let Some(reply) = actions::perform(phone, words) else { return Reply::bad_request() };

@@ -10,6 +10,21 @@ pub enum Fault {
     NeverIdle,
     /// Apps send no accessibility event, as Compose does for UiAutomation. Android still tells of changed windows.
     SilentApp,
+    /// No event reaches the bridge until this is mended, not even of the windows.
+    EventsComeLate,
+    /// Each reading of the tree finds another frame of an animation that sends no event.
+    StillMoving,
+    /// The app's window is empty, as Flutter's and a WebView's is when first asked for.
+    TreeComesLate,
+    /// The app answers no question of the bridge's, which gives up on its window.
+    AppHangs,
+    /// `uiautomator` dumps another app than the one in focus.
+    DumpOfAnotherApp,
+    /// The bridge's `Context` cannot be made, or the attempt kills the process.
+    BridgeHasNoContext,
+    ContextCrashesBridge,
+    /// The clipboard holds a URI, which the shell user could not put back.
+    ClipboardHoldsPicture,
     /// No window has a root, as between two activities.
     NullRoot,
     /// The tree holds the system bars but not the app's window.

@@ -3,17 +3,17 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::ui::DumpOptions;
-use crate::{Phone, View};
+use crate::{Field, Phone, View};
 
 const NO_WINDOWS: &str =
     "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><displays><display id=\"0\"></display></displays>";
 
-pub(super) fn xml(phone: &Phone) -> Vec<u8> {
+pub(super) fn xml(phone: &Phone) -> String {
     let Some(dump) = phone.dump(DumpOptions { windows: true, extras: true }) else { return NO_WINDOWS.into() };
     // A replayed capture may have no declaration, or text before it.
     let dump = String::from_utf8_lossy(&dump);
     let start = ["<displays", "<hierarchy"].iter().filter_map(|root| dump.find(root)).min().unwrap_or(0);
-    let targets = targets(phone);
+    let (targets, is_styled) = (targets(phone), phone.state().ui.form.body_is_styled);
     let mut nodes = dump[start..].split("<node ");
     let mut xml = NO_WINDOWS.split_inclusive("?>").next().unwrap_or_default().to_owned();
     xml += nodes.next().unwrap_or_default();
@@ -28,10 +28,13 @@ pub(super) fn xml(phone: &Phone) -> Vec<u8> {
             } else if !has("editable", "true") {
                 xml += "editable=\"true\" ";
             }
+            if view.name() == Field::Body.id() {
+                xml += if is_styled { "multi-line=\"true\" styled=\"true\" " } else { "multi-line=\"true\" " };
+            }
         }
         xml += node;
     }
-    xml.into_bytes()
+    xml
 }
 
 /// Each view that takes text or a value, with its handle.

@@ -3,11 +3,13 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::toast::Toast;
 use super::{Reply, numbers};
 use crate::{Dialog, Fault, Phone, Rect, Replay, Screen, State};
 
 /// An animation's events come this often.
 const ANIMATION_MS: u128 = 20;
+const TOASTS_KEPT: usize = 5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Mark {
@@ -35,6 +37,9 @@ struct Seen {
     changes: u64,
     windows: Windows,
     last_event: Instant,
+    /// How many toasts there have been, and those since the bridge started, each with the number of its event.
+    toast_count: usize,
+    toasts: Vec<(u64, Toast)>,
 }
 
 impl Watch {
@@ -45,6 +50,8 @@ impl Watch {
             changes: state.changes,
             windows: windows(&state),
             last_event: Instant::now(),
+            toast_count: phone.toasts().len(),
+            toasts: Vec::new(),
         };
         Self { phone: phone.clone(), seen: Arc::new(Mutex::new(seen)) }
     }
@@ -55,14 +62,32 @@ impl Watch {
         let animates = state.faults.contains_key(&Fault::NeverIdle);
         let events =
             state.changes - seen.changes + u64::from(animates && seen.last_event.elapsed().as_millis() >= ANIMATION_MS);
-        if events > 0 {
+        if events > 0 && !state.faults.contains_key(&Fault::EventsComeLate) {
             let windows = windows(&state);
             let of_windows = u64::from(windows != seen.windows);
             seen.mark.events += if state.faults.contains_key(&Fault::SilentApp) { of_windows } else { events };
             seen.mark.windows += of_windows;
             (seen.changes, seen.windows, seen.last_event) = (state.changes, windows, Instant::now());
         }
+        for toast in self.phone.toasts().into_iter().skip(seen.toast_count) {
+            seen.mark.events += 1;
+            seen.toast_count += 1;
+            let event = seen.mark.events;
+            seen.toasts.push((event, toast));
+        }
         seen.mark
+    }
+
+    /// The lines that follow a tree.
+    pub fn toasts(&self) -> String {
+        let seen = self.seen.lock().expect("no thread panics");
+        let line = |(event, toast): &(u64, Toast)| {
+            let escape =
+                |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte).into() } else { format!("%{byte:02X}") };
+            let text: String = toast.text.bytes().map(escape).collect();
+            format!("\ntoast {event} {} {} {text}", crate::now_ms().saturating_sub(toast.at_ms), toast.package)
+        };
+        seen.toasts[seen.toasts.len().saturating_sub(TOASTS_KEPT)..].iter().map(line).collect()
     }
 
     /// Answers `quiet` or `next`.

@@ -25,6 +25,13 @@ pub enum Input {
     Text(String),
     SetText(String),
     SetProgress(u32),
+    /// Where two fingers land, and where they lift.
+    Pinch {
+        from: [(i32, i32); 2],
+        to: [(i32, i32); 2],
+    },
+    /// An accessibility action, by its label.
+    Action(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +65,15 @@ impl Phone {
             let event = act(state, &windows);
             state.advance_replay(Advance::OnInput);
             self.record("events", [event]);
+        });
+        self.raise_next_toast();
+    }
+
+    /// Records input that no simulated app reacts to.
+    pub(crate) fn receive(&self, input: Input, at: (i32, i32)) {
+        self.deliver(|_, windows| {
+            let window = windows.iter().find(|window| window.root.bounds.contains(at));
+            Event::new(input, window, window.and_then(|window| window.root.at(at, &|_| true)))
         });
     }
 }

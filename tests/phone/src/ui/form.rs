@@ -31,6 +31,8 @@ impl Field {
 pub struct Form {
     pub title: String,
     pub body: String,
+    /// Setting the body's whole text loses this; typing and pasting keep it.
+    pub body_is_styled: bool,
     pub password: String,
     pub code: String,
     pub agreed: bool,

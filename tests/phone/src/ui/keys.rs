@@ -101,6 +101,7 @@ impl Phone {
             accepted = found.is_some() && !state.take_fault(Fault::RefusesSetText);
             if let Some(field) = field.filter(|_| accepted) {
                 state.ui.form.set(field, text);
+                state.ui.form.body_is_styled &= field != Field::Body;
             }
             Event::new(Input::SetText(text.into()), found.map(|found| found.0), found.map(|found| found.1))
         });

@@ -28,7 +28,21 @@ impl Phone {
         if self.strikes(&state, Fault::OnlySystemBars) {
             windows.retain(|window| window.package == SYSTEM_UI);
         }
+        let hangs = options.extras && self.strikes(&state, Fault::AppHangs);
+        if let Some(app) = windows.iter_mut().rfind(|window| window.kind == WindowKind::Application) {
+            if self.strikes(&state, Fault::TreeComesLate) {
+                app.root.children.clear();
+            }
+            if self.strikes(&state, Fault::StillMoving) {
+                let frame = format!("Frame {}", state.faults[&Fault::StillMoving].unwrap_or_default());
+                app.root.children.push(View::new("TextView", app.root.bounds.strip(0, 10)).text(&frame));
+            }
+            if !options.extras && self.strikes(&state, Fault::DumpOfAnotherApp) {
+                app.package = "com.example.other".into();
+            }
+        }
         let mut writer = Writer {
+            hangs,
             xml: "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>".into(),
             rotation: state.display.rotation,
             hints: options.extras || state.api >= 35,
@@ -43,6 +57,8 @@ impl Phone {
 }
 
 struct Writer {
+    /// Apps give no nodes.
+    hangs: bool,
     xml: String,
     rotation: u8,
     hints: bool,
@@ -63,8 +79,12 @@ impl Writer {
             self.plain("id", window.id);
             self.plain("layer", windows.len() - 1 - index);
             self.plain("type", type_name(window.kind));
-            self.xml += ">";
-            self.hierarchy(window);
+            if self.hangs && window.kind == WindowKind::Application {
+                self.xml += " unresponsive=\"true\">";
+            } else {
+                self.xml += ">";
+                self.hierarchy(window);
+            }
             self.xml += "</window>";
         }
         self.xml += "</display></displays>";
@@ -177,6 +197,12 @@ pub(crate) fn parse(mut xml: &str) -> (Vec<Window>, u8) {
         windows.reverse();
     }
     (windows, rotation)
+}
+
+/// The node of a capture that has this `handle`, and its `actions`.
+pub(crate) fn by_handle(mut xml: &str, handle: &str) -> Option<(View, String)> {
+    let tag = std::iter::from_fn(|| Tag::next(&mut xml)).find(|tag| tag.get("handle") == handle)?;
+    Some((tag.view(), tag.get("actions")))
 }
 
 fn window(tag: Option<&Tag>, package: &str, root: View) -> Window {

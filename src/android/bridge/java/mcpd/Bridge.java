@@ -35,7 +35,6 @@ public final class Bridge {
         Looper.loop();
     }
 
-    /** The only use of hidden API. */
     static UiAutomation connect(Looper events) {
         if (Build.VERSION.SDK_INT < Build.VERSION_CODES.O) {
             throw new UnsupportedOperationException("it needs Android 8 or later");

@@ -1,13 +1,19 @@
 package mcpd;
 
 import android.app.UiAutomation;
+import android.net.Uri;
+import android.text.TextUtils;
 import android.view.accessibility.AccessibilityEvent;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.TimeUnit;
 
-/** Counts accessibility events, and waits for one or for a pause in them. */
+/** Counts accessibility events, keeps the last toasts, and waits for one or for a pause in them. */
 final class Events implements UiAutomation.OnAccessibilityEventListener {
     private static final int WINDOW_EVENTS =
             AccessibilityEvent.TYPE_WINDOWS_CHANGED | AccessibilityEvent.TYPE_WINDOW_STATE_CHANGED;
+    private static final int TOASTS_KEPT = 5;
+    private static final int TOAST_CHARS = 1000;
 
     /** How many events have come, and how often the windows have changed. */
     static final class Mark {
@@ -20,6 +26,18 @@ final class Events implements UiAutomation.OnAccessibilityEventListener {
         }
     }
 
+    private static final class Toast {
+        final long shown = now();
+        final long event;
+        final String words;
+
+        Toast(long event, String words) {
+            this.event = event;
+            this.words = words;
+        }
+    }
+
+    private final Deque<Toast> toasts = new ArrayDeque<>();
     private long events;
     private long windows;
     private long lastEvent = now();
@@ -35,16 +53,41 @@ final class Events implements UiAutomation.OnAccessibilityEventListener {
         if ((event.getEventType() & WINDOW_EVENTS) != 0) {
             windows++;
         }
+        // A notification's event has the same type, and its text is not for whoever may only read the screen.
+        if (event.getEventType() == AccessibilityEvent.TYPE_NOTIFICATION_STATE_CHANGED
+                && event.getParcelableData() == null
+                && String.valueOf(event.getClassName()).startsWith("android.widget.Toast")) {
+            keepToast(String.valueOf(event.getPackageName()), TextUtils.join(" ", event.getText()));
+        }
         lastEvent = now();
         notifyAll();
     }
 
+    private void keepToast(String app, String text) {
+        if (toasts.size() == TOASTS_KEPT) {
+            toasts.removeFirst();
+        }
+        String start = text.substring(0, Math.min(text.length(), TOAST_CHARS));
+        toasts.addLast(new Toast(events, Uri.encode(app) + " " + Uri.encode(start)));
+    }
+
+    /** The lines that follow a tree: the last toasts up to this mark. */
+    synchronized String toasts(Mark until) {
+        StringBuilder lines = new StringBuilder();
+        for (Toast toast : toasts) {
+            if (toast.event <= until.events) {
+                lines.append("\ntoast " + toast.event + " " + (now() - toast.shown) + " " + toast.words);
+            }
+        }
+        return lines.toString();
+    }
+
     /** A tree can show other windows before their event arrives. */
-    synchronized void sawWindows(String ids) {
-        if (windowsSeen != null && !windowsSeen.equals(ids)) {
+    synchronized void sawWindows(String layout) {
+        if (windowsSeen != null && !windowsSeen.equals(layout)) {
             windows++;
         }
-        windowsSeen = ids;
+        windowsSeen = layout;
     }
 
     synchronized Mark mark() {

@@ -1,13 +1,18 @@
 package mcpd;
 
 import android.accessibilityservice.AccessibilityServiceInfo;
+import android.app.KeyguardManager;
 import android.app.UiAutomation;
+import android.content.Context;
 import android.os.Bundle;
+import android.os.PowerManager;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityNodeInfo.AccessibilityAction;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLDecoder;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 
 /** Answers each request of the protocol in docs/bridge.md. */
 final class Server {
@@ -17,6 +22,10 @@ final class Server {
     private final AccessibilityServiceInfo service;
     private final Replies replies;
     private final Events events = new Events();
+    private final ShellContext.Lazy context = new ShellContext.Lazy();
+    private final Clipboard clipboard = new Clipboard(context);
+    /** For calls that an app can hold up. */
+    private final ExecutorService workers = Executors.newCachedThreadPool();
 
     Server(UiAutomation automation, Replies replies) {
         this.automation = automation;
@@ -35,7 +44,13 @@ final class Server {
                 replies.send(words[0], reply(words));
             }
         };
-        if (requests.runUntilIdle(idle)) {
+        boolean isIdle = requests.runUntilIdle(idle);
+        try {
+            clipboard.restore();
+        } catch (Refusal refusal) {
+            // Nobody is left to tell.
+        }
+        if (isIdle) {
             replies.send("0", new Reply("bye", events.mark(), ""));
         }
     }
@@ -51,33 +66,42 @@ final class Server {
         }
     }
 
-    private Reply carryOut(String[] words, Events.Mark before) throws Refusal, InterruptedException, IOException {
+    private Reply carryOut(String[] words, Events.Mark before) throws Exception {
         Bundle arguments = new Bundle();
         switch (word(words, 1)) {
             case "mark":
                 return new Reply("ok", before, "");
             case "tree":
-                Tree tree = new Tree(automation, service);
-                events.sawWindows(tree.windowIds.toString());
+                Tree tree = new Tree(automation, service, workers);
+                events.sawWindows(tree.layout.toString());
                 // An event during the reading may not show in the tree, so it counts as after it.
-                return new Reply("ok", new Events.Mark(before.events, events.mark().windows), tree.xml.toString());
+                Events.Mark mark = new Events.Mark(before.events, events.mark().windows);
+                return new Reply("ok", mark, tree.xml.text.append(events.toasts(mark)).toString());
             case "frame":
                 return new Reply("ok", before, Frame.of(automation.takeScreenshot()));
-            case "touch":
             case "keys":
-                int[] steps = new int[words.length - 2];
-                for (int at = 0; at < steps.length; at++) {
-                    steps[at] = (int) number(words, at + 2);
-                }
-                Input.play(automation, words[1].equals("touch"), steps);
-                return new Reply("ok", before, "");
+                return inject(0, words, before);
+            case "touch":
+                return inject(1, words, before);
+            case "pinch":
+                return inject(2, words, before);
             case "text":
-                String text = URLDecoder.decode(word(words, 3), "UTF-8");
-                arguments.putCharSequence(AccessibilityNodeInfo.ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE, text);
-                return perform(words[2], AccessibilityAction.ACTION_SET_TEXT, arguments, before);
+                arguments.putCharSequence(AccessibilityNodeInfo.ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE, text(words, 3));
+                return perform(words[2], AccessibilityNodeInfo.ACTION_SET_TEXT, arguments, before);
             case "progress":
                 arguments.putFloat(AccessibilityNodeInfo.ACTION_ARGUMENT_PROGRESS_VALUE, (float) number(words, 3));
-                return perform(words[2], AccessibilityAction.ACTION_SET_PROGRESS, arguments, before);
+                return perform(words[2], AccessibilityAction.ACTION_SET_PROGRESS.getId(), arguments, before);
+            case "perform":
+                return perform(word(words, 2), (int) number(words, 3), arguments, before);
+            case "locate":
+                return locate(word(words, 2), (int) number(words, 3), (int) number(words, 4), before);
+            case "lock":
+                return new Reply("ok", before, lock());
+            case "hold":
+                return new Reply(clipboard.hold(text(words, 2)) ? "ok" : "declined", before, "");
+            case "restore":
+                clipboard.restore();
+                return new Reply("ok", before, "");
             case "quiet":
                 return waited(events.awaitQuiet((long) number(words, 2), (long) number(words, 3)));
             case "next":
@@ -87,13 +111,42 @@ final class Server {
         }
     }
 
-    private Reply perform(String handle, AccessibilityAction action, Bundle arguments, Events.Mark before)
-            throws Refusal {
-        AccessibilityNodeInfo node = new Tree(automation, service).byHandle.get(handle);
+    private Reply inject(int fingers, String[] words, Events.Mark before) throws Exception {
+        int[] steps = new int[words.length - 2];
+        for (int at = 0; at < steps.length; at++) {
+            steps[at] = (int) number(words, at + 2);
+        }
+        Input.play(workers, fingers, steps);
+        return new Reply("ok", before, "");
+    }
+
+    private Reply perform(String handle, int action, Bundle arguments, Events.Mark before) throws Exception {
+        AccessibilityNodeInfo node = find(handle);
+        String status = node == null ? "changed" : node.performAction(action, arguments) ? "ok" : "declined";
+        return new Reply(status, before, "");
+    }
+
+    private Reply locate(String handle, int start, int length, Events.Mark before) throws Exception {
+        AccessibilityNodeInfo node = find(handle);
         if (node == null) {
             return new Reply("changed", before, "");
         }
-        return new Reply(node.performAction(action.getId(), arguments) ? "ok" : "declined", before, "");
+        return new Reply("ok", before, Spans.locate(node, start, length));
+    }
+
+    private AccessibilityNodeInfo find(String handle) throws Exception {
+        return new Tree(automation, service, workers).byHandle.get(handle);
+    }
+
+    private String lock() throws Refusal, InterruptedException {
+        return context.use(new ShellContext.Work<String>() {
+            @Override
+            public String run(Context shell) {
+                boolean awake = ((PowerManager) shell.getSystemService(Context.POWER_SERVICE)).isInteractive();
+                boolean locked = ((KeyguardManager) shell.getSystemService(Context.KEYGUARD_SERVICE)).isKeyguardLocked();
+                return (awake ? "awake " : "asleep ") + (locked ? "locked" : "unlocked");
+            }
+        });
     }
 
     private Reply waited(boolean inTime) {
@@ -105,6 +158,10 @@ final class Server {
             throw new Refusal("bad request");
         }
         return words[index];
+    }
+
+    private static String text(String[] words, int index) throws Refusal, IOException {
+        return URLDecoder.decode(word(words, index), "UTF-8");
     }
 
     private static double number(String[] words, int index) throws Refusal {
