@@ -13,9 +13,11 @@ mod tree;
 
 pub use geometry::{Point, Rect};
 use layout::{classify, cover, windows};
-pub use outline::element::{Element, Kind, Ref};
-pub use outline::render::{Options, TEXT_LIMIT};
-pub use refs::context::hash;
+pub use outline::element::{Element, Fold, Kind, Ref};
+pub use outline::line::TEXT_LIMIT;
+pub use outline::render::Options;
+pub use refs::hash::hash;
+pub use refs::short::ShortRefs;
 pub use target::find::{Found, Query, Want};
 pub use tree::parse::MAX_BYTES;
 pub use tree::xml::Attributes;
@@ -92,6 +94,9 @@ impl Screen {
         }
         if self.is_bar(front) {
             return Some(ONLY_BARS);
+        }
+        if self.tree.windows[front].kind == WindowKind::Keyboard {
+            return Some("No usable tree: the keyboard reports its content, but the app does not.");
         }
         let whole = self.tree.windows[front].bounds.area();
         let tells = |element: &Element| {

@@ -2,5 +2,7 @@
 
 pub(super) mod build;
 pub(super) mod element;
+pub(super) mod fold;
+pub(super) mod line;
 pub(super) mod marked;
 pub(super) mod render;

@@ -1,19 +1,24 @@
 //! Stage 4: each control's ref, a hash of what it is, so that it names the same control on a later screen, or none.
 
-pub(super) mod context;
+mod context;
+pub(super) mod hash;
+pub(super) mod short;
+mod words;
 
 use std::collections::{HashMap, HashSet};
 
 use crate::screen::outline::build::is_target;
-use crate::screen::refs::context::{Context, Words, hash, ticks, without_digits};
-use crate::screen::{Element, Kind, Ref, Screen, WindowKind};
+use crate::screen::refs::context::Context;
+use crate::screen::refs::hash::hash;
+use crate::screen::refs::words::{Words, is_clock};
+use crate::screen::{Element, Fold, Kind, Ref, Screen, WindowKind};
 
 /// The ways to name one control, from the most lasting to the most exact.
 struct Keys {
     position: usize,
     loose: u64,
     exact: u64,
-    /// Nothing but its place tells it from what may scroll into that place.
+    /// It has no name in sight, so another control could scroll into its place unnoticed.
     anonymous: bool,
 }
 
@@ -93,13 +98,12 @@ fn keys(screen: &Screen) -> Vec<Keys> {
         let known_row = context.row(position);
         let row = known_row.unwrap_or_default();
         let exact = hash((what, &name, row.exact));
-        // The number beside a slider moves with it.
-        let loose = match (in_list && kind != Kind::Slider, element.id.is_empty()) {
-            (true, _) => exact,
-            (false, true) => hash((what, &name, row.loose, "loose")),
-            (false, false) => {
-                hash((what, name.iter().map(|text| without_digits(text)).collect::<Vec<_>>(), row.loose, "loose"))
-            }
+        let loose = match kind {
+            // The number beside a slider moves with it.
+            Kind::Slider => hash((what, row.without_numbers, "loose")),
+            // A time in a list's row says which row it is.
+            _ if in_list => exact,
+            _ => hash((what, &name, row.without_clocks, "loose")),
         };
         let is_nameless = name.is_empty() && row == Words::default();
         let is_content = in_list && (kind == Kind::Button || kind.is_toggle());
@@ -110,7 +114,7 @@ fn keys(screen: &Screen) -> Vec<Keys> {
 
 /// The words that name a control, as opposed to those that it holds.
 fn name(element: &Element) -> Vec<&str> {
-    let texts = element.texts.iter().map(String::as_str);
+    let texts = element.texts.iter().chain(&element.shown).map(String::as_str);
     match element.kind {
         Kind::List | Kind::SidewaysList | Kind::Slider => Vec::new(),
         Kind::Field if !element.hint.is_empty() => vec![&element.hint],
@@ -123,9 +127,9 @@ fn scope(screen: &Screen, context: &Context, lines: &[Element]) -> Scope {
     let window = &screen.tree.windows[position];
     let base = hash((window.kind, &window.package, &window.title));
     let texts = |scrolling_too: bool| {
-        let plain = lines.iter().filter(|line| line.kind == Kind::Text);
+        let plain = lines.iter().filter(|line| is_read_only(screen, line) && !is_running_clock(screen, line));
         let plain = plain.filter(|line| scrolling_too || screen.facts[line.node].list.is_none());
-        hash((base, plain.flat_map(|line| &line.texts).filter(|text| !ticks(text)).collect::<Vec<_>>()))
+        hash((base, plain.flat_map(|line| &line.texts).collect::<Vec<_>>()))
     };
     if screen.is_dialog(position) {
         return Scope { scrolling: texts(false), fixed: texts(true) };
@@ -134,23 +138,40 @@ fn scope(screen: &Screen, context: &Context, lines: &[Element]) -> Scope {
     Scope { scrolling: key, fixed: key }
 }
 
+/// Whether the line is part of what a dialog says. Its message is clickable if it can be selected or holds a link.
+fn is_read_only(screen: &Screen, line: &Element) -> bool {
+    let is_message = || screen.node(line).class.ends_with("TextView") && line.texts.iter().any(|text| text.len() > 12);
+    line.kind == Kind::Text || (line.kind == Kind::Button && is_message())
+}
+
+/// In a dialog, a time may be what is being agreed to. Only one that the app calls a clock is left out.
+fn is_running_clock(screen: &Screen, line: &Element) -> bool {
+    let name = format!("{} {}", screen.node(line).class_name(), line.id).to_ascii_lowercase();
+    let is_named_so = ["clock", "chronometer", "timer", "countdown"].iter().any(|word| name.contains(word));
+    is_named_so && line.texts.iter().all(|text| is_clock(text))
+}
+
 /// Changes when anything in the window is moved or renamed, clocks apart.
 fn layout(lines: &[Element]) -> u64 {
     lines.iter().fold(0, |sum, line| {
-        let is_clock = line.parent.is_none() && !line.texts.is_empty() && line.texts.iter().all(|text| ticks(text));
-        if is_clock { sum } else { hash((sum, line.kind, &line.id, name(line), line.bounds)) }
+        let ticks = line.parent.is_none() && line.kind == Kind::Text && line.texts.iter().all(|text| is_clock(text));
+        // Not what is shown, which can include a clock beside the line.
+        let name = if line.kind == Kind::Text { hash(&line.texts) } else { hash(name(line)) };
+        if ticks { sum } else { hash((sum, line.kind, &line.id, name, line.bounds)) }
     })
 }
 
 /// Marks the controls that a reader could not tell apart by their lines.
 fn mark_twins(elements: &mut [Element]) {
-    let look = |element: &Element| {
-        let id = if element.texts.is_empty() && element.hint.is_empty() { element.id.as_str() } else { "" };
+    let labels: Vec<u64> = elements.iter().map(|element| hash(&element.shown)).collect();
+    let look = |(element, label): (&Element, &u64)| {
+        let is_unnamed = element.shown.is_empty() && element.hint.is_empty();
+        let id = if is_unnamed && element.has_telling_id { element.id.as_str() } else { "" };
         // The row above it already tells it from its like in other rows.
-        let row = element.parent.map(|row| &elements[row].texts).filter(|texts| !texts.is_empty());
-        element.reference.map(|_| hash((element.kind, &element.texts, &element.hint, id, row)))
+        let row = element.parent.filter(|&row| !elements[row].shown.is_empty()).map(|row| labels[row]);
+        element.reference.map(|_| hash((element.kind, label, &element.hint, id, row, element.fold == Fold::No)))
     };
-    let looks: Vec<Option<u64>> = elements.iter().map(look).collect();
+    let looks: Vec<Option<u64>> = elements.iter().zip(&labels).map(look).collect();
     let counts = count(looks.iter().flatten().copied());
     for (element, look) in elements.iter_mut().zip(looks) {
         element.twin = look.is_some_and(|look| counts[&look] > 1);

@@ -94,6 +94,11 @@ fn examine(tree: &Tree, window: &Window, known: &[Facts], position: usize) -> Fa
     facts.labelled = label::is_legible(&node.text) || label::is_legible(&node.description);
     facts.labels = u32::from(facts.labelled);
     facts.kind = kind(tree, position, class);
+    // Older web views call a search box with suggestions a Spinner, as they do a menu. Only the box opens the keyboard.
+    let is_typed_in = || node.focused && tree.windows.iter().any(|other| other.kind == WindowKind::Keyboard);
+    if facts.kind == Kind::Dropdown && facts.in_web_view && is_typed_in() {
+        facts.kind = Kind::Field;
+    }
     // Flutter calls a row scrollable if it can be dragged.
     if facts.kind.is_list() && node.clickable && facts.labelled && facts.bounds.height() < window.bounds.height() / 8 {
         facts.kind = Kind::Button;
@@ -106,6 +111,8 @@ fn examine(tree: &Tree, window: &Window, known: &[Facts], position: usize) -> Fa
     let acts_unflagged = match facts.kind {
         Kind::Slider | Kind::List | Kind::SidewaysList => true,
         Kind::Text | Kind::Image | Kind::Progress => false,
+        // Flutter's disabled buttons are not clickable.
+        Kind::Button if node.disabled && facts.labelled => facts.owner.is_none_or(|owner| !tree.nodes[owner].disabled),
         // Inside something clickable, such a node only describes it.
         _ => !in_button,
     };

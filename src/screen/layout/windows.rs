@@ -17,15 +17,21 @@ pub fn reading_order(tree: &Tree, front_to_back: &[usize]) -> Vec<usize> {
     let mut order = front_to_back.to_vec();
     order.sort_by_key(|&window| {
         let window = &tree.windows[window];
-        (is_bar(window), window.kind == WindowKind::Keyboard, !window.active, window.kind != WindowKind::Application)
+        let is_keyboard = window.kind == WindowKind::Keyboard;
+        // An edge panel's handle lies over every app, and counts as active once it has been touched.
+        let is_handle = is_strip(window) && window.bounds.height() > window.bounds.width();
+        (is_bar(window), is_keyboard, is_handle, !window.active, window.kind != WindowKind::Application)
     });
     order
 }
 
-fn is_bar(window: &Window) -> bool {
+fn is_strip(window: &Window) -> bool {
     let (width, height) = (window.bounds.width(), window.bounds.height());
-    let is_system = window.kind == WindowKind::System || window.package == SYSTEM_UI;
-    is_system && width.min(height) < width.max(height) / 5
+    width.min(height) < width.max(height) / 5
+}
+
+fn is_bar(window: &Window) -> bool {
+    (window.kind == WindowKind::System || window.package == SYSTEM_UI) && is_strip(window)
 }
 
 impl Screen {
@@ -54,6 +60,14 @@ impl Screen {
 
     pub(in crate::screen) fn is_bar(&self, window: usize) -> bool {
         is_bar(&self.tree.windows[window])
+    }
+
+    /// Whether it is the status bar or the navigation bar: a bar along a whole edge, unlike a volume slider.
+    pub(in crate::screen) fn is_edge_bar(&self, window: usize) -> bool {
+        let windows = self.front_to_back.iter().map(|&window| self.tree.windows[window].bounds);
+        let (span, bar) = (windows.fold(Rect::default(), Rect::union), self.tree.windows[window].bounds);
+        let edges = [bar.left == span.left, bar.top == span.top, bar.right == span.right, bar.bottom == span.bottom];
+        self.is_bar(window) && edges.into_iter().filter(|&touches| touches).count() >= 3
     }
 
     /// Whether an app's window floats clear of the display's corner, or has the layout of Android's own dialogs.

@@ -2,7 +2,7 @@
 
 use crate::screen::layout::classify::{self, Facts};
 use crate::screen::layout::label::{self, Label};
-use crate::screen::outline::marked;
+use crate::screen::outline::{fold, marked};
 use crate::screen::{Element, Kind, Level, Node, Tree, Window};
 
 /// A control with more loose texts than this is a panel, and they keep their own lines.
@@ -46,7 +46,12 @@ pub fn add_window(tree: &Tree, facts: &[Facts], window: usize, elements: &mut Ve
     }
     let first = elements.len();
     builder.finish(elements);
+    let are_scrambled = label::are_ids_scrambled(&tree.nodes[tree.windows[window].nodes.clone()]);
+    for element in &mut elements[first..] {
+        element.has_telling_id = label::is_telling_id(&element.id, are_scrambled);
+    }
     marked::mark_odd_rows(tree, facts, &mut elements[first..]);
+    fold::fold(tree, facts, elements, first);
 }
 
 impl Builder<'_> {
@@ -90,7 +95,10 @@ impl Builder<'_> {
     fn add_control(&mut self, position: usize, parent: Option<usize>) {
         let facts = &self.facts[position];
         let is_tall = facts.bounds.height() > self.window().bounds.height() / 2;
-        let is_panel = facts.holds_input || facts.loose_labels > MOST_FOLDED || (is_tall && facts.labels > 4);
+        // Flutter puts a dialog inside the barrier that dismisses it.
+        let is_barrier = facts.labelled && facts.labels > facts.loose_labels + 1;
+        let is_page = is_tall && (facts.labels > 4 || is_barrier);
+        let is_panel = facts.holds_input || facts.loose_labels > MOST_FOLDED || is_page;
         let folds = !facts.kind.is_list() && !facts.holds_rows && !is_panel;
         self.drafts.push(Draft { folds, ..self.draft(position, parent) });
     }
@@ -140,6 +148,7 @@ impl Builder<'_> {
         let first = elements.len();
         let mut kept_as: Vec<Option<usize>> = Vec::with_capacity(drafts.len());
         for Draft { mut element, label, .. } in drafts {
+            element.shown = label.shown();
             element.texts = label.into_texts();
             element.parent = element.parent.and_then(|parent| kept_as[parent]);
             let about = &facts[element.node];
@@ -157,7 +166,7 @@ impl Builder<'_> {
                 Some(previous) if !is_target(&facts[previous.node]) && encloses(tree, previous, &element) => {
                     let names_it = is_wrapper(&facts[previous.node]) && previous.bounds == element.bounds;
                     if previous.kind == Kind::Text && names_it && element.texts.is_empty() {
-                        element.texts = previous.texts.clone();
+                        (element.texts, element.shown) = (previous.texts.clone(), previous.shown.clone());
                     }
                     if previous.kind == Kind::Text && says_all(&element, previous) {
                         element.selected |= previous.selected;
@@ -193,10 +202,11 @@ impl Draft {
         }
         // A text is also "selected" to make it scroll as a marquee, which beside on and off would mislead.
         element.selected |= node.selected && element.checked.is_none();
-        if element.value.as_ref() != Some(&node.text) {
-            self.label.add(&node.text, true);
+        if element.value.as_ref() == Some(&node.text) {
+            self.label.add(&node.description, false);
+        } else {
+            self.label.add_node(node);
         }
-        self.label.add(&node.description, false);
         true
     }
 }

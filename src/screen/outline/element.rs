@@ -51,7 +51,7 @@ impl Kind {
     }
 }
 
-/// Names a control by what it is. Written as `@` and nine digits.
+/// Names a control by what it is. Written as `@` and nine digits, or the first six of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ref(u32);
 
@@ -61,6 +61,10 @@ impl Ref {
 
     pub(in crate::screen) fn from_hash(hash: u64) -> Self {
         Self(Self::FIRST + (hash % u64::from(Self::COUNT)) as u32)
+    }
+
+    pub(in crate::screen) fn short(self) -> Self {
+        Self(self.0 / 1000)
     }
 }
 
@@ -75,10 +79,20 @@ impl FromStr for Ref {
 
     fn from_str(written: &str) -> Result<Self> {
         match written.trim().trim_start_matches('@').trim_start().parse() {
-            Ok(number) if (Self::FIRST..Self::FIRST + Self::COUNT).contains(&number) => Ok(Self(number)),
-            _ => bail!("{} is not a ref. Copy the nine digits after @ in the outline.", quoted(shorten(written, 100))),
+            Ok(number @ (100_000..1_000_000 | 100_000_000..1_000_000_000)) => Ok(Self(number)),
+            _ => bail!("{} is not a ref. Copy all the digits after @ in the outline.", quoted(shorten(written, 100))),
         }
     }
+}
+
+/// Whether an element goes without a line of its own, unless everything is asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fold {
+    #[default]
+    No,
+    /// Its texts are on the line of the element at this position.
+    Into(usize),
+    Hidden,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -88,8 +102,13 @@ pub struct Element {
     pub kind: Kind,
     /// Its own text and description, and those of the nodes folded into it.
     pub texts: Vec<String>,
+    /// The texts of its line: its own without test ids and repeats, and those of the elements folded into it.
+    pub shown: Vec<String>,
+    pub fold: Fold,
     /// The resource id without its package.
     pub id: String,
+    /// It has an id, and the app's build has not scrambled it.
+    pub has_telling_id: bool,
     /// What a field holds, or where a slider stands. `None` for a password.
     pub value: Option<String>,
     pub hint: String,
@@ -106,7 +125,7 @@ pub struct Element {
     pub marked: bool,
     /// Something else would take a tap on any part of it.
     pub covered: bool,
-    /// Another control reads the same, so its line shows its centre.
+    /// Another control reads the same, so a reply that names it gives its centre.
     pub twin: bool,
     /// Its position in [`super::Tree::nodes`].
     pub node: usize,

@@ -1,61 +1,14 @@
 //! What surrounds a control and gives it its meaning: "Send" in which chat, "Delete" in which row.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use crate::screen::layout::classify::{self, Facts};
+use crate::screen::refs::hash::hash;
+use crate::screen::refs::words::{Words, is_clock};
 use crate::screen::{Element, Kind, Node, Rect, Screen};
 
 /// A subtree with more labels than this is a section, whose content changes as it scrolls.
 const MOST_LABELS_IN_A_ROW: u32 = 16;
 /// How many lines before a control may name it, where no node groups them.
 const LOOK_BACK: usize = 8;
-
-/// The same on every run of one build, so that refs outlive a restart.
-pub fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
-/// The text with each run of digits as one `0`. A price stays as it is: "Pay $5" is not "Pay $500".
-pub fn without_digits(text: &str) -> String {
-    if text.contains(|character| matches!(character, '$' | '¢'..='¥' | '\u{20a0}'..='\u{20cf}' | '￥' | '元')) {
-        return text.to_owned();
-    }
-    let mut masked: Vec<char> =
-        text.chars().map(|character| if character.is_numeric() { '0' } else { character }).collect();
-    masked.dedup_by(|a, b| *a == '0' && *b == '0');
-    masked.into_iter().collect()
-}
-
-/// Whether the text is a clock, a timer, a percentage or a small count: something that changes by itself.
-pub fn ticks(text: &str) -> bool {
-    let count = |test: fn(char) -> bool| text.chars().filter(|&character| test(character)).count();
-    let is_time = text.as_bytes().windows(3).any(|w| w[0].is_ascii_digit() && w[1] == b':' && w[2].is_ascii_digit());
-    if is_time { count(char::is_alphabetic) <= 2 } else { text.len() < 5 && count(char::is_alphabetic) == 0 }
-}
-
-/// A row's words, as they are and without their digits.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Words {
-    pub exact: u64,
-    pub loose: u64,
-}
-
-impl Words {
-    fn of(text: &str) -> Self {
-        let exact = hash(text);
-        Self { exact, loose: if text.contains(char::is_numeric) { hash(without_digits(text)) } else { exact } }
-    }
-
-    fn plus(self, other: Self) -> Self {
-        Self { exact: self.exact.wrapping_add(other.exact), loose: self.loose.wrapping_add(other.loose) }
-    }
-
-    fn minus(self, other: Self) -> Self {
-        Self { exact: self.exact.wrapping_sub(other.exact), loose: self.loose.wrapping_sub(other.loose) }
-    }
-}
 
 pub struct Context<'a> {
     screen: &'a Screen,
@@ -65,6 +18,12 @@ pub struct Context<'a> {
     plain_sums: Vec<Words>,
     /// For each node, the largest subtree around it that is still one row.
     rows: Vec<usize>,
+    /// Running counts of the labelled nodes that are not buttons.
+    others: Vec<u32>,
+    /// For each element, its texts.
+    said: Vec<Words>,
+    /// For each element, its texts and, if it is no larger than a card, the plain texts in it.
+    held: Vec<Words>,
 }
 
 impl<'a> Context<'a> {
@@ -72,14 +31,21 @@ impl<'a> Context<'a> {
         let (tree, facts) = (&screen.tree, &screen.facts);
         let (mut sums, mut plain_sums) = (vec![Words::default()], vec![Words::default()]);
         let mut rows: Vec<usize> = Vec::with_capacity(facts.len());
+        let mut others = vec![0];
         let mut holds_rows = vec![false; facts.len()];
         for window in &tree.windows {
             for position in window.nodes.clone() {
                 let (node, about) = (&tree.nodes[position], &facts[position]);
-                let words = if names_a_row(facts, about) { words(node) } else { Words::default() };
+                let words = if names_a_row(facts, about) {
+                    Words::of([&node.text, &node.description])
+                } else {
+                    Words::default()
+                };
                 let is_plain = !about.control && about.owner.is_none();
                 sums.push(sums[position].plus(words));
                 plain_sums.push(plain_sums[position].plus(if is_plain { words } else { Words::default() }));
+                let is_button = about.control && node.class.ends_with("Button");
+                others.push(others[position] + u32::from(about.labelled && !is_button));
                 if about.is_frame {
                     holds_rows[position] = true;
                     holds_rows[classify::content(tree, position)] = true;
@@ -88,13 +54,24 @@ impl<'a> Context<'a> {
                     let above = &facts[parent];
                     let is_item = about.list.is_some_and(|list| facts[list].holds_rows);
                     let is_strip = above.bounds.height() < window.bounds.height() / 4;
-                    let is_small = above.labels <= MOST_LABELS_IN_A_ROW && (is_item || is_strip || above.takes_taps);
-                    is_small && !holds_rows[parent]
+                    let is_group = is_item || is_strip || above.takes_taps || floats(above.bounds, window.bounds);
+                    is_group && above.labels <= MOST_LABELS_IN_A_ROW && !holds_rows[parent]
                 };
                 rows.push(node.parent.filter(is_row).map_or(position, |parent| rows[parent]));
             }
         }
-        Self { screen, sums, plain_sums, rows }
+        let said: Vec<Words> = screen.elements.iter().map(|element| Words::of(&element.texts)).collect();
+        let mut held = said.clone();
+        for (text, &words) in screen.elements.iter().zip(&said).filter(|(text, _)| text.kind == Kind::Text) {
+            let is_card = |&holder: &usize| {
+                let holder = &facts[screen.elements[holder].node];
+                holder.labels <= MOST_LABELS_IN_A_ROW && holder.list == facts[text.node].list
+            };
+            if let Some(holder) = text.parent.filter(is_card) {
+                held[holder] = held[holder].plus(words);
+            }
+        }
+        Self { screen, sums, plain_sums, rows, others, said, held }
     }
 
     /// The words of the row that the element at `position` is part of, without its own.
@@ -107,7 +84,7 @@ impl<'a> Context<'a> {
         if list.is_none() && (element.kind.is_list() || (element.kind == Kind::Field && is_named)) {
             return Some(Words::default());
         }
-        if self.is_beheaded(element.node) && !element.kind.is_list() {
+        if self.has_lost_its_top(element.node) && !element.kind.is_list() {
             return None;
         }
         // In a toolbar, one button stays itself when "Play" beside it turns to "Pause".
@@ -116,9 +93,9 @@ impl<'a> Context<'a> {
             let subtree = tree.subtree(node);
             sums[subtree.end].minus(sums[subtree.start])
         };
-        let holder = element.parent.map(|parent| &elements[parent]).filter(|holder| !holder.kind.is_list());
+        let holder = element.parent.filter(|&holder| !elements[holder].kind.is_list());
         let around = sum(self.rows[element.node]).minus(sum(element.node));
-        let around = holder.iter().flat_map(|holder| &holder.texts).fold(around, |sum, text| sum.plus(Words::of(text)));
+        let around = holder.map_or(around, |holder| around.plus(self.held[holder]));
         if list.is_some() && self.is_button_bar(self.rows[element.node]) {
             let above = self.row_above(self.rows[element.node]).map(sum).filter(|words| *words != Words::default());
             return above.map(|above| around.plus(above));
@@ -130,9 +107,8 @@ impl<'a> Context<'a> {
 
     /// A row of nothing but buttons is about the row above it: "Open" and "Uninstall" under an app's name.
     fn is_button_bar(&self, row: usize) -> bool {
-        let Screen { tree, facts, .. } = self.screen;
-        let is_button = |node: usize| facts[node].control && tree.nodes[node].class.ends_with("Button");
-        facts[row].labels > 1 && tree.subtree(row).filter(|&node| facts[node].labelled).all(is_button)
+        let nodes = self.screen.tree.subtree(row);
+        self.screen.facts[row].labels > 1 && self.others[nodes.start] == self.others[nodes.end]
     }
 
     fn row_above(&self, row: usize) -> Option<usize> {
@@ -142,7 +118,7 @@ impl<'a> Context<'a> {
     }
 
     /// Whether the top of the node's row has scrolled out of its list, taking along what may have named it.
-    fn is_beheaded(&self, node: usize) -> bool {
+    fn has_lost_its_top(&self, node: usize) -> bool {
         let facts = &self.screen.facts;
         let row = &facts[self.rows[node]];
         row.has_gap && row.list.is_some_and(|list| row.bounds.top <= facts[list].bounds.top)
@@ -169,8 +145,10 @@ impl<'a> Context<'a> {
         if captions.is_empty() && list.is_some() && !is_row && after().any(|other| is_caption(&other)) {
             return None;
         }
-        let texts = captions.iter().flat_map(|caption| &caption.texts);
-        Some(texts.fold(Words::default(), |sum, text| sum.plus(Words::of(text))))
+        let first = position.saturating_sub(LOOK_BACK);
+        let near = elements[first..].iter().zip(&self.said[first..]).take(2 * LOOK_BACK + 1);
+        let near = near.filter(|(other, _)| captions.iter().any(|caption| caption.node == other.node));
+        Some(near.fold(Words::default(), |sum, (_, &words)| sum.plus(words)))
     }
 
     /// What the window is about: the top row of its title bar, without the subtitle, which comes and goes.
@@ -185,7 +163,7 @@ impl<'a> Context<'a> {
                 classify::is_pager(tree, list) || facts[list].rows_height > facts[list].bounds.height() / 2
             };
             let is_fixed = || about.list.is_none_or(holds_still);
-            about.bounds.centre().y < bar_end && names_a_row(facts, about) && is_fixed() && !ticks(said(node))
+            about.bounds.centre().y < bar_end && names_a_row(facts, about) && is_fixed() && !is_clock(said(node))
         });
         let mut titles: Vec<usize> = in_bar.take(MOST_LABELS_IN_A_ROW as usize).collect();
         // Icons have descriptions too, and theirs change with their state.
@@ -200,6 +178,12 @@ impl<'a> Context<'a> {
     }
 }
 
+/// Whether it lies clear of the window's edges, as a dialog that an app draws inside its own window does.
+fn floats(card: Rect, window: Rect) -> bool {
+    let (side, top) = (window.width() / 20, window.height() / 7);
+    card.left - side > window.left && card.right + side < window.right && card.top - top > window.top
+}
+
 fn spans(element: &Element, list: &Facts) -> bool {
     element.kind == Kind::Button && element.bounds.width() > list.bounds.width() / 4 * 3
 }
@@ -212,9 +196,4 @@ fn names_a_row(facts: &[Facts], node: &Facts) -> bool {
 
 fn said(node: &Node) -> &str {
     if node.text.is_empty() { &node.description } else { &node.text }
-}
-
-fn words(node: &Node) -> Words {
-    let texts = [&node.text, &node.description].into_iter().filter(|text| !text.is_empty());
-    texts.fold(Words::default(), |sum, text| sum.plus(Words::of(text)))
 }

@@ -38,7 +38,7 @@ fn text_and_ids_find_one_several_or_none() {
         assert_eq!(found(&screen, Query::ref_or_id(id).unwrap(), Want::Any), "@ field #name");
     }
     assert_eq!(found(&screen, Query::Id("title"), Want::Any), r#"@ "Wi-Fi | Home""#);
-    assert_has(&Query::ref_or_id("@12").unwrap_err().to_string(), "nine digits");
+    assert_has(&Query::ref_or_id("@12").unwrap_err().to_string(), "all the digits");
 }
 
 #[test]

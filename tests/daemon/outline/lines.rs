@@ -66,9 +66,9 @@ fn a_parent_and_child_that_say_the_same_say_it_once() {
 }
 
 #[test]
-fn rows_of_a_list_view_have_refs_and_twins_show_their_centres() {
+fn rows_of_a_list_view_have_refs_and_so_do_twins() {
     let rows = [text(strip(0), "Spam"), text(strip(1), "Ham"), text(strip(2), "Spam")];
-    let expected = "@ list\n @ \"Spam\" at 540,475\n @ \"Ham\"\n @ \"Spam\" at 540,775";
+    let expected = "@ list\n @ \"Spam\"\n @ \"Ham\"\n @ \"Spam\"";
     assert_eq!(body(&[view("ListView", FULL, "scrollable", &rows)]), expected);
 }
 
@@ -86,12 +86,13 @@ fn every_window_is_listed_and_what_it_hides_is_marked() {
         "window: com.example \"Mail\"",
         "@ \"Open\"",
         "@ \"Send\" covered",
-        "keyboard:",
-        "@ \"q\"",
-        "system: com.example",
-        "\"9:41 | 80%\"",
+        "keyboard: open",
     ];
     assert_eq!(outline(&dump), expected.join("\n"));
+    let everything = without_refs(&screen(&dump).render(&Options { bounds: true, ..Options::default() }));
+    for part in ["keyboard: [0,1600][1080,2400]\n@ \"q\"", "system: com.example [0,0][1080,80]\n\"9:41\""] {
+        assert_has(&everything, part);
+    }
     assert_eq!(screen(&dump).fingerprint(), screen(&dump.replace("9:41", "9:42")).fingerprint());
     assert_ne!(screen(&dump).fingerprint(), screen(&dump.replace("Open", "Close")).fingerprint());
 }
@@ -132,7 +133,7 @@ fn long_text_is_cut_and_can_be_read_whole() {
 fn options_add_bounds_a_note_and_a_filter() {
     let rows = [button(strip(0), "Wi-Fi"), button(strip(1), "Bluetooth")];
     let screen = screen(&app(&[view("ScrollView", FULL, "scrollable", &rows)]));
-    let options = Options { bounds: true, filter: Some(" wi‑fi"), note: Some("locked"), full_text: false };
+    let options = Options { bounds: true, filter: Some(" wi‑fi"), note: Some("locked"), ..Options::default() };
     let expected = "com.example 1080x2400 (locked)\n@ list [0,0][1080,2400]\n @ \"Wi-Fi\" [0,400][1080,550]";
     assert_eq!(without_refs(&screen.render(&options)), expected);
     assert_has(&screen.render(&Options { filter: Some("NFC"), ..options }), "Nothing on this screen matches \"NFC\"");

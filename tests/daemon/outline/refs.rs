@@ -60,10 +60,59 @@ fn a_repeated_tap_cannot_undo_a_switch() {
 }
 
 #[test]
-fn a_counter_keeps_its_ref_but_a_price_does_not() {
+fn no_digit_of_a_label_is_ignored() {
     let with = |words| app(&[view("Button", strip(0), &format!("clickable text='{words}' resource-id='go'"), &[])]);
-    assert!(lasts(&with("Inbox 9"), "Inbox", &with("Inbox 10")));
-    assert!(!lasts(&with("Pay $5"), "Pay", &with("Pay $500")));
+    for (before, after) in [
+        ("Pay $5", "Pay $500"),
+        ("Pay USD 5", "Pay USD 500"),
+        ("Delete 3 photos", "Delete 30 photos"),
+        ("Send to 555 0101", "Send to 555 0199"),
+        ("ادفع ٥", "ادفع ٥٠٠"),
+        ("9:30", "11:30"),
+    ] {
+        assert!(lasts(&with(before), before, &with(before)));
+        assert!(!lasts(&with(before), before, &with(after)), "{before}");
+    }
+}
+
+#[test]
+fn a_number_beside_a_control_counts_unless_it_is_a_clock() {
+    let row =
+        |words| app(&[view("View", strip(3), "", &[text(strip(3), words), button([800, 850, 1080, 1000], "Go")])]);
+    assert!(lasts(&row("0:41 / 3:10"), "Go", &row("0:42 / 3:10")));
+    assert!(lasts(&row("9:59 PM"), "Go", &row("10:00 PM")));
+    for (before, after) in [("USD 5", "USD 500"), ("5", "50"), ("1:1", "1:5"), ("5 at 9:41", "50 at 9:41")] {
+        assert!(!lasts(&row(before), "Go", &row(after)), "{before}");
+    }
+}
+
+#[test]
+fn every_number_of_a_dialog_counts_however_it_is_drawn() {
+    let card = [90, 600, 990, 1400];
+    let parts = |attributes: &str, words: &str| {
+        let message = view("TextView", [90, 700, 990, 800], &format!("{attributes} text='{words}'"), &[]);
+        [message, button([700, 1300, 990, 1400], "Yes")]
+    };
+    type Form = fn([i32; 4], &[String]) -> String;
+    let forms: [Form; 3] = [
+        |card, parts| display(&[window("APPLICATION", 0, card, "", parts)]),
+        |card, parts| app(&[view("View", card, "", parts)]),
+        |_, parts| app(&[view("View", FULL, "clickable content-desc='Dismiss'", parts)]),
+    ];
+    for form in forms {
+        assert!(!lasts(&form(card, &parts("", "5")), "Yes", &form(card, &parts("", "500"))));
+    }
+    let stays =
+        |attributes, a, b| lasts(&forms[0](card, &parts(attributes, a)), "Yes", &forms[0](card, &parts(attributes, b)));
+    assert!(!stays("clickable", "Send 5 euros to Ann?", "Send 9 euros to Ann?"));
+    assert!(!stays("", "14:30", "16:00"));
+    assert!(stays("resource-id='countdown'", "0:59", "0:58"));
+}
+
+#[test]
+fn refs_are_the_same_in_every_build() {
+    let screen = screen(&app(&[button(strip(0), "Save")]));
+    assert_eq!(screen.line(one(&screen, "Save")), "@307351506 \"Save\"");
 }
 
 #[test]
