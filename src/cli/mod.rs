@@ -141,7 +141,7 @@ async fn run(command: Option<Command>, setting: &Setting) -> Result<ExitCode> {
         #[cfg(unix)]
         Some(Command::Doctor(args)) => hosting(doctor::run(args, setting)).await,
         #[cfg(unix)]
-        Some(Command::Pair(args)) => pair::run(args, setting),
+        Some(Command::Pair(args)) => pair::run(args, setting).await,
         #[cfg(unix)]
         Some(Command::Token(args)) => token::run(args, setting).await,
         #[cfg(unix)]

@@ -17,11 +17,11 @@ pub struct Args {
     scope: Scope,
 }
 
-pub fn run(Args { name, scope }: Args, setting: &Setting) -> Result<ExitCode> {
+pub async fn run(Args { name, scope }: Args, setting: &Setting) -> Result<ExitCode> {
     setting.refuse_options(&APP_OPTIONS, HOW_TO_LIMIT)?;
     let home = Home::locate()?;
     let grant = match name {
-        Some(name) => scope.grant(&name, setting)?,
+        Some(name) => scope.grant(&name, setting).await?,
         None if scope.is_given() || !given_apps(setting)?.is_empty() => {
             bail!("A limited token needs a name: android-mcpd pair NAME TOOLSETS")
         }

@@ -25,6 +25,7 @@ pub async fn run(setting: &Setting) -> Result<ExitCode> {
     if options.mode == Mode::Stdio {
         return daemon::hosting(serve_stdio(options, home), ExitCode::SUCCESS).await;
     }
+    super::token::apps::check_options(&options, &home).await?;
     let signal = daemon::stop_signal()?;
     let app = daemon::app(Gate::new(Phone::new(options.clone(), home.clone()))?)?;
     // It outlives the `select`, so that the lock is held until the last call has ended.

@@ -1,5 +1,7 @@
 //! `android-mcpd token`.
 
+pub mod apps;
+
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
@@ -56,7 +58,7 @@ impl Scope {
         !self.names.is_empty() || !self.toolsets.is_empty()
     }
 
-    pub fn grant(self, name: &str, setting: &Setting) -> Result<Grant> {
+    pub async fn grant(self, name: &str, setting: &Setting) -> Result<Grant> {
         let tools = if self.is_given() {
             let written: Vec<_> =
                 self.names.into_iter().chain(self.toolsets).filter(|name| !name.trim().is_empty()).collect();
@@ -64,7 +66,8 @@ impl Scope {
         } else {
             TOOLSETS.iter().filter(|toolset| toolset.on_by_default).map(|toolset| toolset.name.to_owned()).collect()
         };
-        Ok(Grant { tools: Some(tools), apps: given_apps(setting)?, ..Grant::agent(name)? })
+        let apps = apps::packages(given_apps(setting)?).await?;
+        Ok(Grant { tools: Some(tools), apps, ..Grant::agent(name)? })
     }
 }
 
@@ -87,7 +90,7 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     }
     match args.action {
         Action::Show => say(tokens.owner_token()?),
-        Action::Add { name, scope } => say(tokens.issue(scope.grant(&name, setting)?)?),
+        Action::Add { name, scope } => say(tokens.issue(scope.grant(&name, setting).await?)?),
         Action::List => tokens.list()?.iter().for_each(|grant| say(describe(grant))),
         Action::Revoke { name } => {
             tokens.revoke(&name)?;

@@ -50,6 +50,7 @@ async fn run_shell(call: Call, args: Args) -> Result<Plan> {
     if args.command.trim().is_empty() {
         bail!("The argument command is empty.");
     }
+    call.apps().await.check_unlimited("A shell reaches every app")?;
     let (user, who) = match args.user {
         Who::Termux => (User::App, "Termux's user"),
         Who::Shell => (User::Shell, "the shell user"),
