@@ -7,8 +7,10 @@ mod action;
 mod guard;
 mod inject;
 mod probe;
+mod ref_store;
 mod screenshot;
 mod settle;
+mod shown;
 mod snapshot;
 mod swipe;
 mod system;
@@ -24,6 +26,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use action::Action;
 pub use probe::{Probe, Route};
 pub use screenshot::{Crop, Shot};
+pub use shown::Outline;
 pub use snapshot::Reading;
 pub use swipe::{Direction, Scroll, Stroke};
 pub use system::{SYSTEM_ACTIONS, SystemAction};
@@ -36,12 +39,13 @@ pub use wait::Awaited;
 use crate::android::bridge::Bridge;
 use crate::exec::Exec;
 use crate::screen::frame::Picture;
-use crate::state::Options;
+use crate::state::{Home, Options};
 
 #[derive(Clone)]
 pub struct Driver {
     exec: Arc<Exec>,
     bridge: Bridge,
+    home: Home,
     memory: Arc<Mutex<Memory>>,
     /// Held from the look that an action is aimed by until its report, so that no other action comes between.
     acting: Arc<tokio::sync::Mutex<()>>,
@@ -51,7 +55,7 @@ pub struct Driver {
     picturing: Arc<tokio::sync::Mutex<()>>,
 }
 
-/// What is kept between calls. Never a screen's content: each reply comes from a fresh look.
+/// What is kept between calls. No reply is made from it: each comes from a fresh look.
 #[derive(Default)]
 struct Memory {
     turn: Option<turn::Turn>,
@@ -61,6 +65,9 @@ struct Memory {
     /// The window that was last waited for in vain to get its content.
     blank_window: Option<u64>,
     displays: Option<screenshot::Displays>,
+    last_outline: Option<Outline>,
+    /// Opened with the first screen.
+    refs: Option<ref_store::RefStore>,
 }
 
 /// One call's use of the screen.
@@ -97,10 +104,10 @@ pub struct Report {
 }
 
 impl Driver {
-    pub fn new(exec: Arc<Exec>, options: &Options) -> Self {
+    pub fn new(exec: Arc<Exec>, options: &Options, home: Home) -> Self {
         let bridge = Bridge::new(exec.clone(), !options.no_bridge);
         let [acting, dumping, picturing] = Default::default();
-        Self { exec, bridge, memory: Arc::default(), acting, dumping, picturing }
+        Self { exec, bridge, home, memory: Arc::default(), acting, dumping, picturing }
     }
 
     /// How the screen is reached, and why. It starts nothing.

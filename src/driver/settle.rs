@@ -120,6 +120,7 @@ impl Prepared {
             said = format!("{said} {crash}");
         }
         let screen = if self.observe { self.call.show(after).await } else { Report::default() };
+        self.call.driver.note_acted_on(self.seen_before);
         screen.headed(said)
     }
 

@@ -89,6 +89,7 @@ impl ScreenCall {
 
     /// Adds a picture where the text is no guide.
     pub(super) async fn describe(&self, snapshot: &Snapshot, reading: Reading<'_>) -> Report {
+        let is_plain_outline = matches!(reading, Reading::Outline(options) if options == Options::default());
         let text = match (&snapshot.tree_error, reading) {
             (Some(error), _) => error.to_string(),
             (None, Reading::Xml(attributes)) if !snapshot.screen.windows().is_empty() => {
@@ -98,6 +99,9 @@ impl ScreenCall {
             (None, Reading::Outline(options)) => snapshot.outline(options),
         };
         let failed = snapshot.tree_error.is_some();
+        if is_plain_outline && !failed {
+            self.driver.note_outline(snapshot, &text);
+        }
         let lacks_rights = snapshot.tree_error.as_ref().is_some_and(|error| error.kind() == Kind::NoRights);
         if snapshot.is_readable() || snapshot.is_off() || lacks_rights || !self.access.sees_pictures {
             return Report { text, picture: None, failed };
@@ -127,8 +131,9 @@ impl ScreenCall {
             withhold_protected(&mut tree);
             toasts.retain(|toast| !is_protected(&toast.package));
         }
-        let screen = Screen::new(tree, status.size);
+        let mut screen = Screen::new(tree, status.size);
         if has_tree {
+            driver.shorten_refs(&mut screen);
             driver.memory().last_seen = Some(screen.fingerprint());
         }
         let tree_error = tree_error.filter(|_| status.awake != Some(false));

@@ -35,7 +35,7 @@ impl Phone {
     pub fn new(options: Options, home: Home) -> Self {
         let exec = Arc::new(Exec::new(&options, &home));
         Self {
-            driver: Driver::new(exec.clone(), &options),
+            driver: Driver::new(exec.clone(), &options, home.clone()),
             options,
             home,
             exec,

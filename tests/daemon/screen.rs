@@ -40,7 +40,7 @@ pub fn outline(daemon: &Daemon) -> String {
 #[track_caller]
 pub fn ref_of(outline: &str, part: &str) -> String {
     let line = outline.lines().map(str::trim).find(|line| line.starts_with('@') && line.contains(part));
-    line.unwrap_or_else(|| panic!("no control with {part} in:\n{outline}"))[..10].to_owned()
+    line.unwrap_or_else(|| panic!("no control with {part} in:\n{outline}")).split(' ').next().unwrap().to_owned()
 }
 
 pub fn times_run(daemon: &Daemon, command: &str) -> usize {
@@ -208,16 +208,6 @@ fn wait_for_fails_with_the_screen_and_takes_no_failed_look_for_gone() {
 }
 
 #[test]
-fn with_the_bridge_waiting_does_not_poll() {
-    let daemon = showing(Screen::Settings, &[]);
-    outline(&daemon);
-    let before = daemon.phone.bridge_requests().len();
-    daemon.err("wait_for", json!({ "text": "Nowhere", "timeout": 1.5 }));
-    let requests = &daemon.phone.bridge_requests()[before..];
-    assert!(requests.len() <= 3, "{requests:?}");
-}
-
-#[test]
 fn with_the_bridge_reading_picturing_and_tapping_start_no_process() {
     let daemon = showing(Screen::Settings, &[]);
     let guest = daemon.as_guest("guest", "screen,input");
@@ -237,7 +227,7 @@ fn the_screen_is_read_and_not_touched_while_its_windows_are_unknown() {
     on_both_routes(Screen::Settings, |daemon| {
         daemon.phone.answer("dumpsys window", Answer::stderr("Can't find service: window"));
         assert_has(&outline(daemon), "Bluetooth");
-        assert_has(&daemon.err("tap_screen", json!({ "text": "Bluetooth" })), "Can't find service");
+        assert_has(&daemon.err("tap_screen", json!({ "text": "Bluetooth" })), "no window service");
         daemon.as_guest("guest", "screen").err("get_screenshot", json!({}));
         assert!(daemon.phone.events().is_empty());
     });

@@ -10,7 +10,7 @@ use crate::text::{fold, quoted, shorten};
 /// Deeper lines are not indented further.
 const DEEPEST_INDENT: usize = 12;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Options<'a> {
     /// Folds nothing, and ends each line with its bounds.
     pub bounds: bool,
