@@ -39,7 +39,7 @@ find_or_build_binary() {
   [ -f "$here/../src/main.rs" ] || die "there is no $(released_name) beside this script. Put it there, or name it: sh install.sh BINARY"
   command -v cargo >/dev/null || die "building needs Rust. Run: pkg install rust"
   # Shared storage cannot run build scripts, so nothing is built inside the clone.
-  cargo install --locked --path "$here/.." --root "$scratch"
+  CARGO_TARGET_DIR=$scratch/target cargo install --locked --path "$here/.." --root "$scratch"
   binary=$scratch/bin/android-mcpd
 }
 

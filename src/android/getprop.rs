@@ -1,10 +1,11 @@
 //! `getprop`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::{Result, bail};
 use crate::exec::{Command, Exec};
 
+const SERIAL: &str = "ro.serialno";
 const MASK: &str = "(masked)";
 /// Parts of a name, anywhere in it, that mark a value as telling this phone from all others.
 const IDENTIFYING_PARTS: [&str; 23] = [
@@ -51,12 +52,33 @@ impl Properties {
 }
 
 pub async fn properties(exec: &Exec) -> Result<Properties> {
-    let mut properties = parse(&exec.run(Command::system("getprop").as_app()).await?.text());
+    let mut properties = read(exec).await?;
+    mask(&mut properties);
+    Ok(Properties(properties))
+}
+
+/// For showing them all. An app may not read the serial number, but may read a vendor's copies of it. So the shell
+/// user is asked for it, and failing that, whatever looks like one is masked.
+pub async fn all_masked(exec: &Exec) -> Result<BTreeMap<String, String>> {
+    let mut properties = read(exec).await?;
+    if !properties.contains_key(SERIAL) && exec.has_shell_rights().await {
+        let output = exec.run(Command::system("getprop").arg(SERIAL)).await;
+        let serial = output.map(|output| output.text().trim().to_owned()).ok().filter(|serial| !serial.is_empty());
+        properties.extend(serial.map(|serial| (SERIAL.to_owned(), serial)));
+    }
+    if !properties.contains_key(SERIAL) {
+        mask_likely_serials(&mut properties);
+    }
+    mask(&mut properties);
+    Ok(properties)
+}
+
+async fn read(exec: &Exec) -> Result<BTreeMap<String, String>> {
+    let properties = parse(&exec.run(Command::system("getprop").as_app()).await?.text());
     if properties.is_empty() {
         bail!("getprop printed no properties. Run `android-mcpd doctor`.");
     }
-    mask(&mut properties);
-    Ok(Properties(properties))
+    Ok(properties)
 }
 
 /// Each is `[name]: [value]`, and a value may run over several lines.
@@ -89,7 +111,7 @@ pub fn mask(properties: &mut BTreeMap<String, String>) {
         (is_named_so && value.len() >= SHORTEST_IDENTIFIER && !name.starts_with("init.svc")) || holds_imei_or_mac(value)
     };
     // Vendors copy the serial number into properties of any name.
-    let serials = ["ro.serialno", "ro.boot.serialno"].map(|name| properties.get(name).cloned());
+    let serials = [SERIAL, "ro.boot.serialno"].map(|name| properties.get(name).cloned());
     let holds_serial = |value: &str| {
         serials
             .iter()
@@ -100,6 +122,26 @@ pub fn mask(properties: &mut BTreeMap<String, String>) {
         if is_identifier(name, value) || holds_serial(value) {
             *value = MASK.into();
         }
+    }
+}
+
+/// Masks each value with a long word of capitals or hex digits that is not part of the build's or the model's name.
+fn mask_likely_serials(properties: &mut BTreeMap<String, String>) {
+    const SHORTEST_SERIAL: usize = 8;
+    let words = |value: &str| {
+        let is_likely = |word: &&str| {
+            word.len() >= SHORTEST_SERIAL
+                && word.contains(|character: char| character.is_ascii_digit())
+                && !word.contains(|character| matches!(character, 'g'..='w' | 'y' | 'z'))
+        };
+        let words = value.split(|character: char| !character.is_ascii_alphanumeric());
+        Vec::from_iter(words.filter(is_likely).map(str::to_owned))
+    };
+    let is_public = |name: &str| name.starts_with("ro.") && (name.contains(".build.") || name.contains(".product."));
+    let public: BTreeSet<String> =
+        properties.iter().filter(|(name, _)| is_public(name)).flat_map(|(_, value)| words(value)).collect();
+    for value in properties.values_mut().filter(|value| words(value).iter().any(|word| !public.contains(word))) {
+        *value = MASK.into();
     }
 }
 

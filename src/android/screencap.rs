@@ -2,6 +2,7 @@
 
 use tokio::io::{AsyncRead, AsyncReadExt};
 
+use super::dumpsys;
 use crate::error::{Because, Error, Result, bail};
 use crate::exec::{Child, Command, Exec};
 use crate::screen::frame::{self, Canvas, Framing, Header, HeaderLength, Shrinker};
@@ -99,10 +100,12 @@ fn refusal(stderr: &str) -> Error {
     ))
 }
 
-/// How many physical displays there are. Before Android 10 none is listed, and only one can be captured.
-pub async fn display_count(exec: &Exec) -> Result<usize> {
-    let output = exec.run(Command::system("dumpsys").args(["SurfaceFlinger", "--display-id"])).await?;
-    Ok(output.text().lines().filter(|line| line.starts_with("Display ") && line.contains("(HWC display")).count())
+/// How many physical displays there are, or `None` if Android does not answer. Before Android 10 none is listed, and
+/// only one can be captured.
+pub async fn display_count(exec: &Exec) -> Option<usize> {
+    let dump = dumpsys::run(exec, "SurfaceFlinger", &["--display-id"]).await.ok()?;
+    let count = dump.lines().filter(|line| line.starts_with("Display ") && line.contains("(HWC display")).count();
+    (!dump.trim().is_empty()).then_some(count)
 }
 
 /// The physical id of the panel that shows the default display now, which is the one that input reaches.

@@ -12,7 +12,13 @@ const TIMEOUT: Duration = Duration::from_secs(20);
 
 /// It cannot be relied on to write to a pipe. The file is kept from other apps, and is removed first because a
 /// failed dump leaves the last one's in place. Before Android 11, `--windows` is ignored.
-const SCRIPT: &str = r#"umask 077; rm -f "$1" || exit; uiautomator dump --windows "$1" >&2; ended=$?
+///
+/// On leaving, it locks a locked rotation to the one on display, which an app may have forced
+/// (UiAutomationConnection.java, `restoreRotationStateLocked`). So the setting is put back.
+const SCRIPT: &str = r#"umask 077; rm -f "$1" || exit
+rotation() { settings --user current "$1" system user_rotation $2 2>/dev/null; }
+before=$(rotation get); uiautomator dump --windows "$1" >&2; ended=$?
+case $before in [0-3]) [ "$(rotation get)" = "$before" ] || rotation put "$before" >/dev/null;; esac
 [ -f "$1" ] && cat "$1"; rm -f "$1"; exit $ended"#;
 
 /// The screen's XML, or `None` if no window had any, as between two activities.

@@ -13,7 +13,7 @@ use self::runit::{Runit, State};
 use super::{NOT_ANDROID, Setting, say};
 use crate::client::local;
 use crate::error::{Result, bail};
-use crate::exec::{Command, Exec, stop_worker};
+use crate::exec::{Command, Exec, android_user, stop_worker};
 use crate::mcp::{Catalogue, Policy};
 use crate::state::lock::{self, Holder};
 use crate::state::{Home, Mode, Options};
@@ -93,6 +93,7 @@ impl Service {
             self.release_wake_lock().await;
         }
         self.start().await?;
+        self.restart_task().await;
         self.report().await
     }
 
@@ -110,6 +111,21 @@ impl Service {
             sleep(POLL).await;
         }
         Ok(())
+    }
+
+    /// Has Termux run the boot script now, as Termux:Boot does (BootJobService.java), so that the service outlasts the
+    /// session that installed it.
+    async fn restart_task(&self) {
+        self.files.end_task();
+        let start = Command::at(self.exec.paths.prefix.join("bin/am"))
+            .args(["startservice", "--user"])
+            .arg(android_user())
+            .args(["-n", "com.termux/.app.TermuxService", "-a", "com.termux.service_execute", "-d"])
+            .arg(format!("com.termux.file:{}", self.files.boot.display()))
+            .args(["--ez", "com.termux.execute.background", "true"]);
+        if !self.exec.run(start).await.is_ok_and(|output| output.code == Some(0) && !output.stderr.contains("Error")) {
+            say("Termux did not start the service's task. Until the next boot, keep a Termux session open.");
+        }
     }
 
     async fn remove(&self) -> Result<()> {

@@ -177,9 +177,13 @@ impl Driver {
         match known {
             Some(Displays::Several(_, learnt)) if learnt.elapsed() > PANEL_TRUST => self.choose_panel().await,
             Some(displays) => Ok(displays),
-            None if screencap::display_count(&self.exec).await? > 1 => self.choose_panel().await,
-            // A display that is plugged in later does not become the default one.
-            None => Ok(*self.memory().displays.insert(Displays::One)),
+            None => match screencap::display_count(&self.exec).await {
+                Some(2..) => self.choose_panel().await,
+                // A display that is plugged in later does not become the default one.
+                Some(_) => Ok(*self.memory().displays.insert(Displays::One)),
+                // Naming the panel is right for any count. The next call counts again.
+                None => Ok(Displays::Several(screencap::default_display(&self.exec).await?, Instant::now())),
+            },
         }
     }
 

@@ -79,7 +79,7 @@ fn prepare(command: &Command, paths: &Paths) -> tokio::process::Command {
     }
     // Pipes on all three: system_server refuses Termux's terminal, and a child must never read an MCP client's stdio.
     process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    process.args(&command.args).envs(command.env.iter().cloned());
+    process.args(&command.args).envs(&paths.recovered_variables).envs(command.env.iter().cloned());
     process
 }
 

@@ -1,5 +1,8 @@
 //! Where the platform is, by Android's and Termux's own variables.
 
+mod environment;
+
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
@@ -13,6 +16,8 @@ pub struct Paths {
     pub prefix: PathBuf,
     /// For the daemon's own passing files.
     pub temp_dir: PathBuf,
+    /// Android's variables that were filtered from our environment, and that children need.
+    pub recovered_variables: BTreeMap<String, String>,
 }
 
 impl Paths {
@@ -27,6 +32,7 @@ impl Paths {
             temp_dir: temp_dir.or_else(|| variable("TMPDIR")).unwrap_or_else(|| prefix.join("tmp")),
             data,
             prefix,
+            recovered_variables: environment::recover(),
         }
     }
 

@@ -33,7 +33,7 @@ struct PropertiesArgs {
 
 async fn get_properties(call: Call, args: PropertiesArgs) -> Result<Reply> {
     let prefix = fold(args.prefix.trim().trim_end_matches('*'));
-    let properties = getprop::properties(call.exec()).await?.0;
+    let properties = getprop::all_masked(call.exec()).await?;
     let line = |(name, value): (String, String)| {
         format!("{name}={}", if value.contains(is_hidden) { quoted(&value) } else { value })
     };

@@ -27,6 +27,7 @@ mod options;
 mod outline;
 mod pairing;
 mod personal;
+mod platform;
 mod policy;
 mod relay;
 mod resources;

@@ -8,7 +8,7 @@ use std::process::Command;
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use simulated_phone::{Consent, Launcher};
 
-use crate::support::{Finished, Rig, assert_has, assert_lacks, eventually, finish, installed};
+use crate::support::{Finished, Rig, Running, assert_has, assert_lacks, eventually, finish, installed, is_alive};
 use crate::worker::{the_worker, workers};
 
 /// A phone with termux-services.
@@ -111,8 +111,15 @@ fn it_serves_logs_and_comes_back_after_a_crash_and_a_reboot() {
     assert_has(&status.stdout, "runit is not running");
     let environment = termux.rig.command(&[]);
     let environment = environment.get_envs().filter_map(|(name, value)| Some((name, value?)));
-    finish(Command::new(termux.boot_script()).env_clear().envs(environment), "").ok();
+    let mut task = Running::start(Command::new(termux.boot_script()).env_clear().envs(environment));
     eventually("the boot script starts it", || termux.status().success);
+
+    // Termux stays in the foreground only while a task runs.
+    assert!(is_alive(task.id()));
+    let started_task = format!("-d com.termux.file:{}", termux.boot_script().display());
+    assert!(termux.rig.phone.commands().iter().any(|command| command.line().contains(&started_task)));
+    termux.rig.run(&["service", "remove"]).ok();
+    assert!(task.wait().success());
 }
 
 #[test]

@@ -84,12 +84,26 @@ impl Files {
         self.write_script(&folder.join("run"), run_script)?;
         delete(&folder.join("down"))?;
         fs::rename(&folder, &self.service).because(format_args!("Cannot make {}", self.service.display()))?;
-        self.write_script(&self.boot, &format!(". {}", quote(self.prefix.join("etc/profile.d/start-services.sh"))?))
+        // With no session, task or wake lock, Termux leaves the foreground and Android soon ends its processes
+        // (TermuxService.java, `updateNotification`). So this script stays, as a task, blocked on a pipe.
+        let (start, pipe) = (quote(self.prefix.join("etc/profile.d/start-services.sh"))?, quote(self.task_pipe())?);
+        self.write_script(&self.boot, &format!(". {start}\n[ -p {pipe} ] || mkfifo {pipe}\nread -r _ <{pipe} || true"))
+    }
+
+    /// Ends the boot script, if it is running.
+    pub fn end_task(&self) {
+        // Opened for reading too, so that it does not wait for a reader.
+        let _ = fs::File::options().read(true).write(true).open(self.task_pipe());
+    }
+
+    fn task_pipe(&self) -> PathBuf {
+        self.service.join("task")
     }
 
     /// Makes sure that nothing starts the service again, and gives the place to which its folder has moved.
     pub fn withdraw(&self) -> Result<Option<PathBuf>> {
         delete(&self.boot)?;
+        self.end_task();
         if self.service.exists() {
             delete(&self.hidden())?;
             fs::rename(&self.service, self.hidden()).because(format_args!("Cannot move {}", self.service.display()))?;

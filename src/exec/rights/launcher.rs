@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::exec::{Command, Output};
+use super::payload::KILLED;
+use crate::exec::worker::ADBD_GROUPS;
+use crate::exec::{Command, Output, SHELL_UID};
 use crate::state::{Paths, Privilege};
 use crate::text::{quoted, shorten};
 
@@ -71,6 +73,13 @@ impl Display for Launcher {
     }
 }
 
+/// Has su give up root before the script runs. Samsung's DEFEX kills a root process that runs a program from outside
+/// the system's folders (`task_defex_safeplace` in its kernels; Magisk#1373). Not every su knows these options.
+pub(super) fn su_as_shell(program: PathBuf, script: &str) -> Command {
+    let groups = ADBD_GROUPS.iter().flat_map(|group| ["-G".into(), group.to_string()]);
+    Command::at(program).arg("-g").arg(SHELL_UID).args(groups).arg(SHELL_UID).args(["-c", script])
+}
+
 /// Termux's adb, kept from starting its server: every app could use that, so only the owner may start it.
 pub(super) fn adb(program: PathBuf, serial: Option<&str>) -> Command {
     let port = std::env::var("ANDROID_ADB_SERVER_PORT").unwrap_or_else(|_| "5037".into());
@@ -89,6 +98,7 @@ pub(super) fn serials(listing: &str) -> impl Iterator<Item = &str> {
 pub(super) enum Failure {
     Absent,
     Refused,
+    Killed,
     Other(String),
 }
 
@@ -99,6 +109,9 @@ impl Failure {
             return Self::Refused;
         }
         let printed = format!("{}\n{}", output.text(), output.stderr);
+        if printed.contains(KILLED) {
+            return Self::Killed;
+        }
         Self::Other(if printed.contains("No su program found") {
             "the phone is not rooted".into()
         } else if printed.contains("Server is not running") {
@@ -123,6 +136,7 @@ impl Display for Failure {
         formatter.write_str(match self {
             Self::Absent => "not installed",
             Self::Refused => "consent was refused, and `android-mcpd worker start` asks again",
+            Self::Killed => "Android killed the worker at its start",
             Self::Other(reason) => reason,
         })
     }

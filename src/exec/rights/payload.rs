@@ -14,6 +14,8 @@ use crate::state::{Paths, secrets};
 
 const CHUNK: usize = 64 << 10;
 const UNREADABLE: &str = "Cannot read the daemon's own binary";
+/// What the script prints if the worker dies of SIGKILL as it starts.
+pub(super) const KILLED: &str = "Android killed the worker at its start.";
 
 /// The binary that is running, even if an upgrade has replaced its file since.
 pub fn own_path() -> PathBuf {
@@ -56,7 +58,8 @@ pub(super) fn script(ticket: &Ticket, paths: &Paths) -> Result<String> {
         "exec 2>&1; umask 077; set -C; unset LD_PRELOAD LD_LIBRARY_PATH; export PATH={system_bin} TMPDIR={shell_tmp}; \
          folder={shell_tmp}/{name}; read -r secret && mkdir \"$folder\" && cd \"$folder\" && [ -O . ] && \
          cat >android-mcpd && chmod 700 android-mcpd && sum=$(sha256sum android-mcpd) && case $sum in \
-         {build}*) echo \"$secret\" | ./android-mcpd worker serve $(id -u);; \
+         {build}*) echo \"$secret\" | ./android-mcpd worker serve $(id -u) || \
+         {{ [ $? = 137 ] && echo {KILLED}; false; }};; \
          *) echo The binary arrived damaged.; false;; esac || rm -rf \"$folder\""
     ))
 }

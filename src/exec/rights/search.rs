@@ -63,8 +63,14 @@ impl ShellRights {
         let serial = if launcher == Launcher::Adb { Some(self.own_serial(&program).await?) } else { None };
         let ticket = self.ticket(launcher, serial, Reuse::Yes).await?;
         let script = payload::script(&ticket, &self.paths)?;
-        let command = launcher.command(program, ticket.serial.as_deref(), &script).resident();
-        self.deliver(&ticket, self.start(&command).await?, &command).await
+        let run = async |command: Command| {
+            let command = command.resident();
+            self.deliver(&ticket, self.start(&command).await?, &command).await
+        };
+        match run(launcher.command(program.clone(), ticket.serial.as_deref(), &script)).await {
+            Err(Failure::Killed) if launcher == Launcher::Su => run(launcher::su_as_shell(program, &script)).await,
+            launched => launched,
+        }
     }
 
     /// Only a connection tells whether it worked. What the launcher printed serves to explain a failure.

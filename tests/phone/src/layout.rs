@@ -57,6 +57,8 @@ impl Phone {
         let paths = [
             ("ANDROID_ROOT", self.root().join("system")),
             ("ANDROID_DATA", self.root().join("data")),
+            ("ANDROID_ART_ROOT", self.root().join("apex/com.android.art")),
+            ("BOOTCLASSPATH", self.root().join("system/framework/framework.jar")),
             ("EXTERNAL_STORAGE", self.sdcard()),
             ("PREFIX", self.prefix()),
             ("HOME", self.home()),

@@ -13,27 +13,44 @@ use crate::exec::worker::FOLDER_PREFIX;
 /// Its name is a family name, which all workers of one daemon share, then a hyphen and a random part.
 pub(super) struct Folder {
     path: PathBuf,
-    /// `None` where the system has no watch to spare.
-    removals: Option<AsyncFd<OwnedFd>>,
+    removals: Removals,
+}
+
+/// A watch for the removal of any file from a folder. It is empty where the system has no watch to spare.
+pub(super) struct Removals(Option<AsyncFd<OwnedFd>>);
+
+impl Removals {
+    pub fn watch(folder: &Path) -> Self {
+        let watch = || {
+            let removals = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
+            inotify::add_watch(&removals, folder, WatchFlags::DELETE)?;
+            // SAFETY: an `OwnedFd` keeps its one descriptor open until it is dropped.
+            Ok::<_, io::Error>(unsafe { AsyncFd::register_with_interest(removals, Interest::READABLE) }?)
+        };
+        Self(watch().ok())
+    }
+
+    pub async fn first(&self) {
+        match &self.0 {
+            Some(removals) => drop(removals.readable().await),
+            None => std::future::pending().await,
+        }
+    }
 }
 
 impl Folder {
     /// The launch script starts the worker inside it.
     pub fn current() -> io::Result<Self> {
-        let watch = || {
-            let removals = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
-            inotify::add_watch(&removals, ".", WatchFlags::DELETE)?;
-            // SAFETY: an `OwnedFd` keeps its one descriptor open until it is dropped.
-            Ok::<_, io::Error>(unsafe { AsyncFd::register_with_interest(removals, Interest::READABLE) }?)
-        };
-        Ok(Self { path: std::env::current_dir()?, removals: watch().ok() })
+        Ok(Self { path: std::env::current_dir()?, removals: Removals::watch(Path::new(".")) })
     }
 
     pub async fn removed(&self) {
-        match &self.removals {
-            Some(removals) => drop(removals.readable().await),
-            None => std::future::pending().await,
-        }
+        self.removals.first().await;
+    }
+
+    /// The uid of the daemon that launched the worker, which is the family name.
+    pub fn daemon_uid(&self) -> Option<u32> {
+        family(&self.path)?.parse().ok()
     }
 
     /// Clears away what reboots left behind, and ends any worker whose secret the daemon has lost.

@@ -3,6 +3,7 @@
 mod folder;
 mod job;
 mod server;
+mod termux;
 #[cfg(test)]
 mod tests;
 
@@ -11,15 +12,10 @@ use std::io;
 use tokio::net::TcpListener;
 
 use self::folder::Folder;
-use super::Address;
+use super::{ADBD_GROUPS, Address};
 use crate::error::{Because, Result, bail};
 use crate::exec::{ROOT_UID, SHELL_UID};
 use crate::state::Paths;
-
-/// The groups that adbd gives its shell: adb, log, input, inet, net_bt, net_bt_admin, sdcard_r, sdcard_rw,
-/// net_bw_stats, readproc, uhid, ext_data_rw, ext_obb_rw and readtracefs.
-const ADBD_GROUPS: [libc::gid_t; 14] =
-    [1011, 1007, 1004, 3003, 3002, 3001, 1028, 1015, 3006, 3009, 3011, 1078, 1079, 3012];
 
 /// Reads its port and secret from stdin. The process that the launcher sees exits once the port is open.
 ///
@@ -36,8 +32,10 @@ pub async fn run(launched_as: u32) -> Result<()> {
     let listener = TcpListener::bind(address.socket()).await.because("The worker cannot listen")?;
     detach().because("The worker cannot leave its launcher")?;
     folder.remove_predecessors();
+    let paths = Paths::from_environment(None);
     let asker = tokio::select! {
-        asker = server::serve(listener, address, Paths::from_environment(None)) => asker,
+        asker = server::serve(listener, address, paths.clone()) => asker,
+        () = termux::uninstalled(folder.daemon_uid().unwrap_or_default(), &paths) => None,
         () = folder.removed() => return Ok(()),
     };
     folder.remove();

@@ -22,6 +22,10 @@ pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
 pub(super) fn termux(call: &Call, args: &[&str]) -> Outcome {
     match args {
         ["start", rest @ ..] => start(call, rest, 1),
+        ["startservice", rest @ ..] => {
+            println!("Starting service: {}", Intent::parse(rest));
+            Ok(())
+        }
         _ => fail(1, format!("Error: unknown command '{}'", args.first().unwrap_or(&""))),
     }
 }

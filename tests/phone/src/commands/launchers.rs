@@ -23,9 +23,16 @@ pub(super) fn shell(phone: &Phone) -> Command {
 pub(super) fn su(call: &Call, args: &[&str]) -> Outcome {
     match decision(&call.phone, Launcher::Su) {
         Consent::Granted => {
-            let mut sh = call.phone.command(Uid::Root, "sh");
-            if let Some(option) = args.iter().position(|arg| *arg == "-c") {
-                sh.args(["-c", &args[option + 1..].join(" ")]);
+            let option = args.iter().position(|arg| *arg == "-c");
+            let uid = if args[..option.unwrap_or(args.len())].last() == Some(&"2000") { Uid::Shell } else { Uid::Root };
+            let mut sh = call.phone.command(uid, "sh");
+            if let Some(option) = option {
+                let mut script = args[option + 1..].join(" ");
+                // Samsung's DEFEX kills root for running a program from outside the system's folders.
+                if uid == Uid::Root && call.state.properties.contains_key("ro.config.knox") {
+                    script = script.replace("| ./", "| sh -c 'kill -9 $$' ");
+                }
+                sh.args(["-c", &script]);
             }
             fail(1, format!("Cannot execute sh: {}", sh.exec()))
         }

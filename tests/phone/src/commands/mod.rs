@@ -78,6 +78,10 @@ fn borrowed(args: &[String]) -> Vec<&str> {
 /// Records the command, and ends it if it has a canned answer.
 fn begin(phone: &Phone, uid: Uid, argv: &[String]) -> Outcome {
     phone.record("commands", [Command { argv: argv.to_vec(), pid: std::process::id(), uid }]);
+    let starts_vm = ["app_process", "uiautomator", "rish"].contains(&&*argv[0]);
+    if starts_vm && ["ANDROID_ART_ROOT", "BOOTCLASSPATH"].iter().any(|name| std::env::var_os(name).is_none()) {
+        return fail(134, "Aborted");
+    }
     phone.give_answer(argv).map_or(Ok(()), |code| fail(code, ""))
 }
 

@@ -24,6 +24,10 @@ pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
     if call.strikes(Fault::DumpHangs) {
         phone.hang();
     }
+    // On leaving, it locks a locked rotation to the one on display.
+    if state.settings.get("system/accelerometer_rotation").is_some_and(|auto| auto == "0") {
+        phone.change(|state| state.settings.insert("system/user_rotation".into(), state.display.rotation.to_string()));
+    }
     if call.strikes(Fault::NeverIdle) {
         return fail(0, "ERROR: could not get idle state.");
     }
