@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::error::{Result, bail};
 use crate::termux::dialog::{self, Question};
-use crate::text::{quoted, shorten, size};
+use crate::text::{one_line, quoted, shorten, size};
 use crate::tools::{Call, Verdict};
 
 /// The most that is shown of one argument. The whole request must stay under termux-api's 64 KiB.
@@ -42,7 +42,7 @@ fn describe(who: &str, summary: &str, arguments: &Value) -> String {
     };
     let lines: Vec<String> = std::iter::once(format!("The agent with the token {} would {summary}.", quoted(who)))
         .chain(arguments.as_object().into_iter().flatten().map(argument))
-        .map(|line| without_reordering(&line))
+        .map(|line| one_line(&line))
         .collect();
     let shown: Vec<&str> = lines.iter().map(|line| shorten(line, LINE_LIMIT)).collect();
     // First, where padding cannot push it out of sight.
@@ -53,16 +53,4 @@ fn describe(who: &str, summary: &str, arguments: &Value) -> String {
         }
     };
     warning + &shown.join("\n\n")
-}
-
-/// Spells out the characters that would make the screen show a number or a command in another order.
-fn without_reordering(line: &str) -> String {
-    let mut plain = String::with_capacity(line.len());
-    for character in line.chars() {
-        match character {
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => plain.extend(character.escape_unicode()),
-            _ => plain.push(character),
-        }
-    }
-    plain
 }

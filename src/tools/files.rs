@@ -14,7 +14,7 @@ use crate::blocking;
 use crate::error::{Result, bail};
 use crate::files::{self, Encoding, Entry, Excerpt, Filter, Findings, Query, Range, Root};
 use crate::screen::frame;
-use crate::text::{quoted, size};
+use crate::text::{one_line, quoted, size};
 
 pub const TOOLSET: Toolset = Toolset { name: "files", on_by_default: false, tools };
 
@@ -217,8 +217,7 @@ async fn search_files(call: Call, args: SearchArgs) -> Result<Reply> {
                 text += "[More matches. Narrow the pattern, path or glob, or raise limit.]";
                 break;
             }
-            let _ =
-                writeln!(text, "{}:{}: {}", shown(&hit.path), hit.line_number, hit.text.replace(char::is_control, " "));
+            let _ = writeln!(text, "{}:{}: {}", shown(&hit.path), hit.line_number, one_line(&hit.text));
         }
         let note = garbled.first().map(|first| match garbled.len() - 1 {
             0 => encoding.mismatch(&format!("{} is", shown(first))),

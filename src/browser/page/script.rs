@@ -11,7 +11,7 @@ use crate::browser::connection::text;
 use crate::browser::tab::OFF_LIMITS;
 use crate::browser::{Tab, cited};
 use crate::error::{Error, Result, bail};
-use crate::text::{quoted, shorten};
+use crate::text::{is_hidden, quoted, shorten};
 
 const GROUP: &str = "evaluated";
 const RESULT_LIMIT: usize = 20_000;
@@ -68,14 +68,19 @@ fn is_object_literal(script: &str) -> bool {
     key.is_some_and(|key| key.chars().all(|character| character.is_alphanumeric() || character == '_'))
 }
 
+/// In JSON's own notation, so that it still parses.
+fn with_hidden_escaped(json: &str) -> String {
+    let escaped =
+        |hidden: char| String::from_iter(hidden.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+    json.chars().map(|character| if is_hidden(character) { escaped(character) } else { character.into() }).collect()
+}
+
 fn shown(result: &Value, is_json: bool) -> String {
     let whole = described(result);
     let start = shorten(&whole, RESULT_LIMIT);
     // The page can redefine JSON.stringify, so what claims to be JSON is written out afresh.
     let line = match serde_json::from_str::<Value>(start) {
-        Ok(value) if is_json || text(&result["type"]) != "string" => {
-            value.to_string().replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
-        }
+        Ok(value) if is_json || text(&result["type"]) != "string" => with_hidden_escaped(&value.to_string()),
         _ if text(&result["type"]) == "undefined" => whole.clone(),
         _ => quoted(start),
     };
