@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::{Setting, say};
-use crate::client::configs::{Reach, client_configs};
+use crate::client::configs::{CLIENTS, ClientConfig};
 use crate::client::laptop::{self, Choices, Remote, Target};
 use crate::client::relay_stdio;
 use crate::client::worker::Occasion;
 use crate::error::{Because, Result, bail};
+use crate::state::grant::Grant;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,6 +23,9 @@ pub struct Args {
     /// Be an MCP server on stdin and stdout that relays to the phone
     #[arg(long)]
     stdio: bool,
+    /// With --stdio: the name of this client's own token, which is made on first use
+    #[arg(long, value_name = "NAME", default_value = "laptop", requires = "stdio")]
+    client: String,
     /// With no Termux: run this Android build on the phone as the shell user
     #[arg(long, value_name = "BINARY", conflicts_with_all = ["url", "stdio", "code"])]
     push: Option<PathBuf>,
@@ -42,7 +46,8 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
         if let Some(code) = &args.code {
             pair(&mut Remote::find(&args.target, &args.choices, &home).await?, Some(code)).await?;
         }
-        relay_stdio(laptop::link(args.target, args.choices, home).with_restrictions(&options.restrictions())?).await;
+        let link = laptop::client_link(args.target, args.choices, home, Grant::agent(&args.client)?.name)?;
+        relay_stdio(link.with_restrictions(&options.restrictions())?).await;
         return Ok(ExitCode::SUCCESS);
     }
 
@@ -83,11 +88,28 @@ async fn pair(remote: &mut Remote, code: Option<&str>) -> Result<()> {
 
 async fn print_configs(remote: &Remote) -> Result<()> {
     let program = std::env::current_exe().because("Cannot find this program")?.display().to_string();
-    let relay = [program, "connect".into(), "--stdio".into()].into_iter().chain(remote.target_arguments()).collect();
-    let (url, token) = (format!("{}/mcp", remote.url()), remote.token().unwrap_or_default());
-    let http = remote.fingerprint().is_none().then_some((url.as_str(), token));
-    for config in client_configs(&Reach { http, relay, adb: remote.adb_path().await }) {
+    let (url, adb) = (format!("{}/mcp", remote.url()), remote.adb_path().await);
+    let (mut relayed, mut direct) = (Vec::new(), Vec::new());
+    for client in CLIENTS {
+        let token = remote.client_token(&client.name()).await?;
+        if !remote.takes(&token).await? {
+            say(format_args!("The token {} is revoked. To make a new one, pair again with --code.", client.name()));
+            continue;
+        }
+        relayed.push(client.relay_config(&program, &remote.target_arguments(), adb.as_deref()));
+        // Clients would refuse the daemon's certificate.
+        direct.extend(client.http_config(&url, &token).filter(|_| remote.fingerprint().is_none()));
+    }
+    print_section("Through the relay, which checks who listens and restores the link after a replug.", &relayed);
+    print_section("Or straight to the port, where an app that took the port would get the token.", &direct);
+    Ok(())
+}
+
+fn print_section(heading: &str, configs: &[ClientConfig]) {
+    if !configs.is_empty() {
+        say(format_args!("\n== {heading}"));
+    }
+    for config in configs {
         say(format_args!("\n{} ({}):\n{}", config.client, config.place, config.text));
     }
-    Ok(())
 }

@@ -1,9 +1,26 @@
-//! Ready configuration for each MCP client.
+//! Ready configuration for each MCP client. Each goes in the user's own settings, never in a project's, which is
+//! often committed.
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
 const NAME: &str = "phone";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Client {
+    ClaudeCode,
+    ClaudeDesktop,
+    Cursor,
+    VsCode,
+    Codex,
+    Gemini,
+    OpenClaw,
+}
+
+pub const CLIENTS: [Client; 7] = {
+    use Client::*;
+    [ClaudeCode, ClaudeDesktop, Cursor, VsCode, Codex, Gemini, OpenClaw]
+};
 
 #[derive(Serialize)]
 pub struct ClientConfig {
@@ -13,64 +30,86 @@ pub struct ClientConfig {
     pub text: String,
 }
 
-/// The two ways by which a client can reach the daemon.
-pub struct Reach<'a> {
-    /// The URL of `/mcp`, and the token. `None` where clients would refuse the certificate.
-    pub http: Option<(&'a str, &'a str)>,
-    /// The command that relays, and its arguments.
-    pub relay: Vec<String>,
-    /// adb's full path, for clients that start the relay with a bare `PATH`.
-    pub adb: Option<String>,
-}
-
-pub fn client_configs(reach: &Reach) -> Vec<ClientConfig> {
-    let mut stdio = json!({ "command": reach.relay[0], "args": reach.relay[1..] });
-    if let Some(adb) = &reach.adb {
-        stdio["env"] = json!({ "ADB": adb });
+impl Client {
+    /// What its token is called.
+    pub fn name(self) -> String {
+        self.about().0.to_lowercase().replace(' ', "-")
     }
-    // `own` is what this client wants beside the URL, which stands under `url_key`.
-    let server = |url_key: &str, mut own: Value| match reach.http {
-        Some((url, token)) => {
-            own[url_key] = url.into();
-            own["headers"] = json!({ "Authorization": format!("Bearer {token}") });
-            own
+
+    /// Its title, and where its configuration goes.
+    fn about(self) -> (&'static str, &'static str) {
+        match self {
+            Self::ClaudeCode => ("Claude Code", "run"),
+            Self::ClaudeDesktop => ("Claude Desktop", "claude_desktop_config.json"),
+            Self::Cursor => ("Cursor", "~/.cursor/mcp.json"),
+            Self::VsCode => ("VS Code", "the mcp.json that \"MCP: Open User Configuration\" opens"),
+            Self::Codex => ("Codex", "~/.codex/config.toml"),
+            Self::Gemini => ("Gemini CLI", "~/.gemini/settings.json"),
+            Self::OpenClaw => ("OpenClaw", "run"),
         }
-        None => stdio.clone(),
-    };
-    let file = |section: &str, server: Value| json!({ section: { NAME: server } }).to_string();
-    let open_claw = server("url", json!({ "transport": "streamable-http" })).to_string();
-    let config = |client, place, text| ClientConfig { client, place, text };
-    vec![
-        config("Claude Code", "run", claude_code(reach)),
-        config("Claude Desktop", "claude_desktop_config.json", file("mcpServers", stdio.clone())),
-        config("Cursor", "~/.cursor/mcp.json", file("mcpServers", server("url", json!({})))),
-        config("VS Code", ".vscode/mcp.json", file("servers", server("url", json!({ "type": "http" })))),
-        config("Codex", "~/.codex/config.toml", codex(&stdio)),
-        config("Gemini CLI", "~/.gemini/settings.json", file("mcpServers", server("httpUrl", json!({})))),
-        config("OpenClaw", "run", command_line(&["openclaw", "mcp", "set", NAME, &open_claw])),
-    ]
+    }
+
+    /// The form that starts `program connect --stdio`. `target` names the phone. `adb` is its full path, for clients
+    /// that start the relay with a bare `PATH`.
+    pub fn relay_config(self, program: &str, target: &[String], adb: Option<&str>) -> ClientConfig {
+        let name = self.name();
+        let arguments = ["connect", "--stdio", "--client", &name].into_iter().chain(target.iter().map(String::as_str));
+        let arguments: Vec<&str> = arguments.collect();
+        let mut server = json!({ "command": program, "args": arguments });
+        if let Some(adb) = adb {
+            server["env"] = json!({ "ADB": adb });
+        }
+        self.config(match self {
+            Self::ClaudeCode => claude_code(&[&[NAME, "--", program], &arguments[..]].concat()),
+            Self::Codex => codex(&server),
+            _ => self.in_json(server),
+        })
+    }
+
+    /// The form that names the URL of `/mcp` and a token. Claude Desktop's file takes no URL, and Codex takes a
+    /// token only from a variable.
+    pub fn http_config(self, url: &str, token: &str) -> Option<ClientConfig> {
+        let headers = json!({ "Authorization": format!("Bearer {token}") });
+        Some(self.config(match self {
+            Self::ClaudeDesktop | Self::Codex => return None,
+            Self::ClaudeCode => {
+                claude_code(&["--transport", "http", NAME, url, "--header", &format!("Authorization: Bearer {token}")])
+            }
+            Self::Cursor => self.in_json(json!({ "url": url, "headers": headers })),
+            Self::VsCode => self.in_json(json!({ "type": "http", "url": url, "headers": headers })),
+            Self::Gemini => self.in_json(json!({ "httpUrl": url, "headers": headers })),
+            Self::OpenClaw => self.in_json(json!({ "transport": "streamable-http", "url": url, "headers": headers })),
+        }))
+    }
+
+    fn in_json(self, server: Value) -> String {
+        match self {
+            Self::OpenClaw => command_line(&["openclaw", "mcp", "set", NAME, &server.to_string()]),
+            Self::VsCode => json!({ "servers": { NAME: server } }).to_string(),
+            _ => json!({ "mcpServers": { NAME: server } }).to_string(),
+        }
+    }
+
+    fn config(self, text: String) -> ClientConfig {
+        let (client, place) = self.about();
+        ClientConfig { client, place, text }
+    }
 }
 
-fn claude_code(reach: &Reach) -> String {
-    let how = match reach.http {
-        Some((url, token)) => ["--transport", "http", NAME, url, "--header", &format!("Authorization: Bearer {token}")]
-            .map(String::from)
-            .to_vec(),
-        None => [&[NAME.into(), "--".into()], &reach.relay[..]].concat(),
-    };
-    format!("claude mcp add {}", command_line(&how))
+/// Without a scope, the server would exist only in the folder where this is run.
+fn claude_code(how: &[&str]) -> String {
+    format!("claude mcp add --scope user {}", command_line(how))
 }
 
-/// Codex takes a token only from a variable, so the relay is the form that works as it is pasted.
-fn codex(stdio: &Value) -> String {
+fn codex(server: &Value) -> String {
     // JSON's strings and arrays are TOML's too.
-    let table = format!("[mcp_servers.{NAME}]\ncommand = {}\nargs = {}", stdio["command"], stdio["args"]);
-    match stdio["env"].get("ADB") {
+    let table = format!("[mcp_servers.{NAME}]\ncommand = {}\nargs = {}", server["command"], server["args"]);
+    match server["env"].get("ADB") {
         Some(adb) => format!("{table}\nenv = {{ ADB = {adb} }}"),
         None => table,
     }
 }
 
-fn command_line(words: &[impl AsRef<str>]) -> String {
-    shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
+fn command_line(words: &[&str]) -> String {
+    shlex::try_join(words.iter().copied()).unwrap_or_default()
 }

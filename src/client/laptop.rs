@@ -2,6 +2,7 @@
 
 mod adb;
 mod address;
+mod clients;
 mod dialer;
 mod forward;
 mod push;
@@ -143,10 +144,15 @@ impl Remote {
 
     /// Whether the daemon takes the token that this machine holds.
     pub async fn is_paired(&self) -> Result<bool> {
-        if self.token().is_none() {
-            return Ok(false);
+        match self.token() {
+            Some(token) => self.takes(token).await,
+            None => Ok(false),
         }
-        let status = self.link().send(Request::get("/mcp").body(whole("")).because("/mcp")?).await?.status();
+    }
+
+    pub async fn takes(&self, token: &str) -> Result<bool> {
+        let link = Link::new(Arc::new(Dialer { token: Some(token.into()), ..self.dialer.clone() }));
+        let status = link.send(Request::get("/mcp").body(whole("")).because("/mcp")?).await?.status();
         Ok(![StatusCode::UNAUTHORIZED, StatusCode::TOO_MANY_REQUESTS].contains(&status))
     }
 
@@ -157,21 +163,22 @@ impl Remote {
             owner: bool,
         }
         let Paired { token, owner } = self.anonymous().post("/pair", &json!({ "code": code })).await?;
-        self.keep(token, owner)
+        self.keep(token, owner).await
     }
 
     /// Runs `binary` on the phone as the shell user, in place of one pushed before.
     pub async fn push(&mut self, binary: &Path, options: &[String]) -> Result<()> {
         let Some((device, port)) = &self.dialer.device else { bail!("--push needs adb, not --url.") };
         let token = push::start(device, binary, *port, options).await?;
-        self.keep(token, true)
+        self.keep(token, true).await
     }
 
-    fn keep(&mut self, token: String, is_owner: bool) -> Result<()> {
+    async fn keep(&mut self, token: String, is_owner: bool) -> Result<()> {
         self.saved.is_limited = !is_owner;
         self.dialer.token = Some(token.clone());
         self.saved.token = Some(token);
-        self.save()
+        self.save()?;
+        self.forget_revoked_clients().await
     }
 
     pub fn save(&mut self) -> Result<()> {
@@ -198,25 +205,36 @@ impl Remote {
 /// A link to a phone that is paired already. A replug ends the connections, the forward and the worker together, so
 /// each new connection finds the phone again and brings all three back.
 pub fn link(target: Target, choices: Choices, home: Home) -> Link {
-    Link::new(Arc::new(Restoring { target, choices, home }))
+    Link::new(Arc::new(Restoring { target, choices, home, client: None }))
+}
+
+/// As [`link`], with the token of the MCP client of that name.
+pub fn client_link(target: Target, choices: Choices, home: Home, client: String) -> Result<Link> {
+    // Whoever sets the variable has chosen the token.
+    let client = token_from_environment()?.is_none().then_some(client);
+    Ok(Link::new(Arc::new(Restoring { target, choices, home, client })))
 }
 
 struct Restoring {
     target: Target,
     choices: Choices,
     home: Home,
+    client: Option<String>,
 }
 
 impl Dial for Restoring {
     fn dial(&self) -> BoxFuture<'_, Result<Connection>> {
         Box::pin(async {
-            let remote = Remote::find(&self.target, &self.choices, &self.home).await?;
+            let mut remote = Remote::find(&self.target, &self.choices, &self.home).await?;
             if remote.token().is_none() || (remote.dialer.address.tls && remote.fingerprint().is_none()) {
                 let target = remote.target_arguments().join(" ");
                 bail!("This machine is not paired with that phone. Run `android-mcpd connect {target}` in a terminal.");
             }
             if let Err(error) = remote.give_rights(Occasion::Replug).await {
                 tracing::debug!("The worker was not restored: {error}");
+            }
+            if let Some(client) = &self.client {
+                remote.dialer.token = Some(remote.client_token(client).await?);
             }
             remote.dialer.dial().await
         })

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::App;
 use super::guard::refuse_agents;
 use super::refusal::Refusal;
-use crate::client::configs::{ClientConfig, Reach, client_configs};
+use crate::client::configs::{CLIENTS, Client, ClientConfig};
 use crate::error::Because;
 use crate::state::{audit, pause};
 use crate::tools::Caller;
@@ -107,10 +107,14 @@ async fn clients(State(app): State<Arc<App>>, headers: HeaderMap) -> Json<Client
     let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
     let origin = format!("{}://{host}", if options.tls || options.tls_cert.is_some() { "https" } else { "http" });
     let is_forwarded = ["127.", "localhost", "[::1]"].iter().any(|start| host.starts_with(start));
-    let target = if is_forwarded { &[][..] } else { &["--url", &origin] };
-    let relay: Vec<String> =
-        ["android-mcpd", "connect", "--stdio"].iter().chain(target).map(|&word| word.into()).collect();
-    let configs = |http| client_configs(&Reach { http, relay: relay.clone(), adb: None });
-    let url = format!("{origin}/mcp");
-    Json(Clients { relay: configs(None), http: configs(Some((&url, TOKEN_PLACEHOLDER))) })
+    let target = if is_forwarded { Vec::new() } else { vec!["--url".into(), origin.clone()] };
+    // Claude Desktop starts its servers without the user's PATH.
+    let relay = CLIENTS.map(|client| match client {
+        Client::ClaudeDesktop => {
+            client.relay_config("/FULL/PATH/TO/android-mcpd", &target, is_forwarded.then_some("/FULL/PATH/TO/adb"))
+        }
+        _ => client.relay_config("android-mcpd", &target, None),
+    });
+    let http = CLIENTS.iter().filter_map(|client| client.http_config(&format!("{origin}/mcp"), TOKEN_PLACEHOLDER));
+    Json(Clients { relay: relay.into(), http: http.collect() })
 }

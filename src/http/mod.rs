@@ -9,6 +9,7 @@ mod refusal;
 mod streamable;
 mod throttle;
 pub mod tls;
+mod tokens;
 mod transfer;
 mod worker;
 
@@ -53,6 +54,7 @@ pub fn router(app: Arc<App>) -> Router {
     let with_token = Router::new()
         .merge(streamable::routes())
         .merge(legacy_sse::routes())
+        .merge(tokens::routes())
         .merge(transfer::routes())
         .merge(worker::routes())
         .merge(console::api())

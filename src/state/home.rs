@@ -31,6 +31,11 @@ impl Home {
         self.0.join(name)
     }
 
+    pub fn names_starting(&self, prefix: &str) -> Vec<String> {
+        let files = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        files.filter_map(|file| file.file_name().into_string().ok()).filter(|name| name.starts_with(prefix)).collect()
+    }
+
     /// `None` if the file does not exist. A damaged file is an error, so that nothing overwrites it.
     pub fn read_json<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let path = self.path(name);
@@ -53,7 +58,7 @@ impl Home {
             self.create()?;
             #[cfg(unix)]
             let folder = self.begin_writing()?;
-            let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).rand_bytes(6).tempfile_in(&self.0)?;
+            let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(&self.0)?;
             draft.write_all(bytes)?;
             draft.as_file().sync_all()?;
             draft.persist(self.path(name))?;
@@ -95,10 +100,8 @@ impl Home {
     pub fn remove_drafts(&self) {
         let Ok(folder) = File::open(&self.0) else { return };
         if rustix::fs::flock(&folder, rustix::fs::FlockOperation::NonBlockingLockExclusive).is_ok() {
-            let files = fs::read_dir(&self.0).into_iter().flatten().flatten();
-            let is_draft = |name: &str| name.strip_prefix(DRAFT_PREFIX).is_some_and(|random| random.len() == 6);
-            for draft in files.filter(|file| file.file_name().to_str().is_some_and(is_draft)) {
-                let _ = fs::remove_file(draft.path());
+            for draft in self.names_starting(DRAFT_PREFIX) {
+                let _ = self.remove(&draft);
             }
         }
     }

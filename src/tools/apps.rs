@@ -56,7 +56,10 @@ impl Call {
     /// What this caller may do with each app.
     pub async fn apps(&self) -> AppAccess {
         let resolved = pm::resolve_limits(self.exec(), &self.phone.home, &self.app_limits()).await;
-        AppAccess { resolved: resolved.map(Into::into), sees_protected: self.caller.is_owner() || self.allows("shell") }
+        AppAccess {
+            resolved: resolved.map(Into::into),
+            sees_protected: self.caller.is_owner() || self.may_show("run_shell"),
+        }
     }
 }
 

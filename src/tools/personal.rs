@@ -106,7 +106,7 @@ async fn list_notifications(call: Call, ListNotifications { query, page }: ListN
     };
     let left_out = shade.iter().filter(|notification| notification.profile == Profile::Other).count();
     shade.retain(|Notification { package, title, text, .. }| {
-        let may_see = call.caller.is_owner() || call.allows("shell") || !pm::is_protected(package);
+        let may_see = call.caller.is_owner() || call.may_show("run_shell") || !pm::is_protected(package);
         may_see && !(title.is_empty() && text.is_empty()) && search.is_in(&format!("{package} {title} {text}"))
     });
     shade.sort_by_key(|notification| std::cmp::Reverse(notification.time));

@@ -138,10 +138,10 @@ impl Call {
     pub fn screen(&self) -> ScreenCall {
         let access = Access {
             is_owner: self.caller.is_owner(),
-            touches_protected: self.allows("shell"),
-            sees_outline: self.allows("get_ui_dump"),
-            sees_pictures: self.allows("get_screenshot"),
-            sees_crashes: self.allows("get_crashes"),
+            touches_protected: self.may_show("run_shell"),
+            sees_outline: self.may_show("get_ui_dump"),
+            sees_pictures: self.may_show("get_screenshot"),
+            sees_crashes: self.may_show("get_crashes"),
         };
         let call = self.clone();
         ScreenCall {
@@ -150,7 +150,7 @@ impl Call {
             access,
             deadline: self.deadline,
             picture_limit: MEDIA_LIMIT,
-            is_called_off: Arc::new(move || call.cancelled.is_cancelled() || call.is_paused()),
+            is_called_off: Arc::new(move || call.is_called_off()),
         }
     }
 }

@@ -75,6 +75,10 @@ fn rightless(options: &[&str]) -> Daemon {
     daemon
 }
 
+fn config<'a>(section: &'a str, client: &str) -> &'a str {
+    section.split("\n\n").find(|part| part.starts_with(client)).unwrap().split_once('\n').unwrap().1
+}
+
 #[test]
 fn one_command_pairs_gives_rights_and_prints_every_clients_configuration() {
     let daemon = rightless(&[]);
@@ -83,27 +87,68 @@ fn one_command_pairs_gives_rights_and_prints_every_clients_configuration() {
     assert_has(&printed, "Rights: shell, through the worker that a laptop started");
     assert_has(&laptop.rig.run(&["call", "get_dumpsys", "service=battery"]).ok(), "level: 73");
 
-    let config =
-        |client: &str| printed.split("\n\n").find(|part| part.starts_with(client)).unwrap().split_once('\n').unwrap().1;
-    let json = |client| serde_json::from_str::<Value>(config(client)).unwrap();
+    assert_lacks(&printed, &daemon.token);
+    let (relayed, direct) = printed.split_once("== Or straight to the port").unwrap();
+    assert_lacks(relayed, "Bearer");
+    assert_eq!(
+        config(relayed, "Claude Code"),
+        format!(
+            "claude mcp add --scope user phone -- {BINARY} connect --stdio --client claude-code --serial {}",
+            Phone::SERIAL
+        )
+    );
+    let json = |section, client| serde_json::from_str::<Value>(config(section, client)).unwrap();
+    let relay = json!(["connect", "--stdio", "--client", "claude-desktop", "--serial", Phone::SERIAL]);
+    assert_eq!(json(relayed, "Claude Desktop")["mcpServers"]["phone"]["args"], relay);
+    let codex = config(relayed, "Codex").parse::<toml::Table>().unwrap();
+    assert_eq!(codex["mcp_servers"]["phone"]["command"].as_str(), Some(BINARY));
+    assert_lacks(&printed, ".vscode");
+
     let url = printed.lines().next().unwrap().strip_prefix("Connected: ").unwrap();
-    let headers = json!({ "Authorization": daemon.bearer() });
-    assert_eq!(
-        config("Claude Code"),
-        format!("claude mcp add --transport http phone {url} --header 'Authorization: {}'", daemon.bearer())
-    );
-    assert_eq!(json("Cursor")["mcpServers"]["phone"], json!({ "url": url, "headers": headers }));
-    assert_eq!(json("VS Code")["servers"]["phone"], json!({ "type": "http", "url": url, "headers": headers }));
-    assert_eq!(json("Gemini CLI")["mcpServers"]["phone"], json!({ "httpUrl": url, "headers": headers }));
-    assert_has(config("OpenClaw"), "streamable-http");
-    let relay = json!(["connect", "--stdio", "--serial", Phone::SERIAL]);
-    assert_eq!(json("Claude Desktop")["mcpServers"]["phone"]["args"], relay);
-    assert_eq!(
-        config("Codex").parse::<toml::Table>().unwrap()["mcp_servers"]["phone"]["command"].as_str(),
-        Some(BINARY)
-    );
+    assert_has(config(direct, "Claude Code"), &format!("--scope user --transport http phone {url} --header"));
+    assert_has(config(direct, "OpenClaw"), "streamable-http");
+    for (client, section, key, name) in [
+        ("Cursor", "mcpServers", "url", "cursor"),
+        ("VS Code", "servers", "url", "vs-code"),
+        ("Gemini CLI", "mcpServers", "httpUrl", "gemini-cli"),
+    ] {
+        let server = json(direct, client)[section]["phone"].take();
+        assert_eq!(server[key], url);
+        let agent =
+            daemon.with_token(server["headers"]["Authorization"].as_str().unwrap().trim_start_matches("Bearer "));
+        agent.ok("get_properties", json!({}));
+        let audit = std::fs::read_to_string(daemon.rig.state_file("audit.jsonl")).unwrap();
+        assert_has(audit.lines().last().unwrap(), &format!(r#""who":"{name}""#));
+        assert_eq!(agent.post("/tokens", &json!({ "name": "more" })).status, 403);
+    }
 
     assert_has(&laptop.rig.run(&["connect"]).ok(), url);
+    assert_eq!(daemon.rig.run(&["token", "list"]).ok().lines().count(), 8);
+}
+
+#[test]
+fn a_clients_token_stays_revoked_until_the_laptop_is_paired_again() {
+    let (daemon, laptop) = (Rig::shell().serve(&[]), Rig::laptop());
+    let pair = || laptop.run(&["connect", "--url", &daemon.url, "--code", &daemon.rig.pairing_code(&[])]).ok();
+    let is_admitted = |client: &[&str]| {
+        let listing = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" }).to_string();
+        let answer = finish(laptop.command(&["connect", "--stdio", "--url", &daemon.url]).args(client), &listing).ok();
+        assert!(answer.contains("tap_screen") != answer.contains("revoked"), "{answer}");
+        answer.contains("tap_screen")
+    };
+    let admitted = || [is_admitted(&["--client", "Cursor"]), is_admitted(&["--client", "codex"]), is_admitted(&[])];
+    pair();
+    assert_eq!(admitted(), [true; 3]);
+    daemon.rig.run(&["token", "revoke", "cursor"]).ok();
+    daemon.rig.run(&["token", "revoke", "laptop"]).ok();
+    assert_has(&laptop.run(&["connect", "--url", &daemon.url]).ok(), "The token cursor is revoked");
+    assert_eq!(admitted(), [false, true, false]);
+    pair();
+    assert_eq!(admitted(), [true; 3]);
+    daemon.rig.run(&["token", "revoke", "owner"]).ok();
+    assert_eq!(admitted(), [false; 3]);
+    pair();
+    assert_eq!(admitted(), [true; 3]);
 }
 
 #[test]

@@ -97,10 +97,15 @@ fn configurations_fit_the_address_in_use_and_hold_no_token() {
     let forwarded = get(&console, "/console/clients");
     assert_lacks(&forwarded.body, &daemon.token);
     assert_lacks(&forwarded.body, &console.token);
-    assert_eq!(parsed(&forwarded)["relay"][0]["text"], "claude mcp add phone -- android-mcpd connect --stdio");
+    let relay = &parsed(&forwarded)["relay"];
+    assert_eq!(
+        relay[0]["text"],
+        "claude mcp add --scope user phone -- android-mcpd connect --stdio --client claude-code"
+    );
+    assert_has(relay[1]["text"].as_str().unwrap(), r#""command":"/FULL/PATH/TO/android-mcpd""#);
     assert_has(&forwarded.body, &format!("{}/mcp --header 'Authorization: Bearer YOUR_TOKEN'", daemon.url));
 
     let headers = [("authorization", &*console.bearer()), ("host", "phone.example:8000")];
     let over_lan = console.http("GET", "/console/clients", &headers, b"");
-    assert_has(&over_lan.body, "connect --stdio --url http://phone.example:8000");
+    assert_has(&over_lan.body, "connect --stdio --client claude-code --url http://phone.example:8000");
 }

@@ -30,13 +30,8 @@ impl Saved {
 
     /// The ports that phones have been given here. Clients' configurations name them, so they stay theirs.
     pub fn local_ports(home: &Home) -> Result<Vec<u16>> {
-        let names = std::fs::read_dir(home.folder())
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|entry| entry.file_name().into_string().ok());
         let all: Result<Vec<Option<Self>>> =
-            names.filter(|name| name.starts_with(PREFIX)).map(|name| home.read_json(&name)).collect();
+            home.names_starting(PREFIX).iter().map(|name| home.read_json(name)).collect();
         Ok(all?.into_iter().filter_map(|saved| saved?.local_port).collect())
     }
 }

@@ -39,6 +39,9 @@ pub async fn launch_app(call: Call, Arguments { app, url, restart }: Arguments) 
         (link, "") if link.contains("://") => ("", link),
         both => both,
     };
+    if restart {
+        call.also("stop_app", "force-stop the app")?;
+    }
     let link = (!url.is_empty()).then(|| Link::new(url)).transpose()?;
     let mut catalogue = catalogue(&call).await?;
     let fit = if restart { Match::Exact } else { Match::Loose };
@@ -130,7 +133,7 @@ async fn launch(call: Call, target: Target, restart: bool) -> Result<Reply> {
         && call.apps().await.sees(&package)
         && let Ok(Some(crash)) = crashes::since(exec, &package, began).await
     {
-        let told = if call.allows("get_crashes") { crash } else { format!("{package} crashed or hung at its start.") };
+        let told = if call.shows("get_crashes") { crash } else { format!("{package} crashed or hung at its start.") };
         reply.content.insert(0, Content::Text(told));
     }
     Ok(reply)
