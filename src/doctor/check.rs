@@ -1,12 +1,13 @@
 //! One line of the doctor's report.
 
 use std::sync::LazyLock;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
+use crate::exec::trace::{self, Printed};
 use crate::text::shorten;
 
 const DETAIL_LIMIT: usize = 400;
@@ -22,15 +23,23 @@ pub struct Check {
     pub detail: String,
     /// Only for a failure.
     pub fix: Option<String>,
+    /// What its commands printed, if that was recorded. It is private until `report` has been through it.
+    #[serde(skip)]
+    pub(super) printed: Vec<Printed>,
 }
 
 impl Check {
     pub async fn timed(name: &str, attempt: impl Future<Output = Result<String>>, fix: &str) -> Self {
         let began = Instant::now();
         let outcome = attempt.await;
-        let (ms, ok) = ((began.elapsed().as_secs_f64() * 1e4).round() / 10.0, outcome.is_ok());
+        let (time, ok) = (began.elapsed(), outcome.is_ok());
         let detail = fit_to_paste(&outcome.unwrap_or_else(|error| error.to_string()));
-        Self { name: name.into(), ok, essential: true, ms, detail, fix: (!ok).then(|| fix.into()) }
+        let fix = (!ok).then(|| fix.into());
+        Self { name: name.into(), ok, essential: true, ms: 0.0, detail, fix, printed: trace::take() }.lasting(time)
+    }
+
+    pub fn lasting(self, time: Duration) -> Self {
+        Self { ms: (time.as_secs_f64() * 1e4).round() / 10.0, ..self }
     }
 
     pub fn optional(self) -> Self {

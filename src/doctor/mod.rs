@@ -1,15 +1,19 @@
 //! Tries each capability without changing anything, times it, and names the fix for each that fails.
 
 mod check;
+mod full;
 mod phantom;
+mod report;
 
 pub use check::Check;
+pub use full::{ToolReply, Tools};
+use serde::{Deserialize, Serialize};
 
 use crate::android::{dumpsys, getprop, logcat, pm, window};
 use crate::browser;
 use crate::driver::{Driver, Probe, Route};
-use crate::error::{Result, bail};
-use crate::exec::Exec;
+use crate::error::{Because, Result, bail};
+use crate::exec::{Exec, trace};
 use crate::state::{Options, Privilege};
 use crate::termux;
 
@@ -18,6 +22,7 @@ const NO_BRIDGE: &str = "The stock commands take over, more slowly. Please repor
 const XIAOMI: &str = "In Developer options, switch on \"USB debugging (Security settings)\" on a Xiaomi, Redmi or POCO, \
 or \"Disable permission monitoring\" on an OPPO, OnePlus or realme. Then reboot.";
 const OTHER_CLIENT: &str = "Wake and unlock the phone, show a still screen, and stop any other automation tool.";
+const LOG_SIZE: &str = "In Developer options, set \"Logger buffer sizes\" to 1M.";
 const UNLOCK: &str = "Wake and unlock the phone.";
 /// Android 17, which may refuse loopback between apps or profiles (ukanth/afwall#1468).
 const LOOPBACK_RULES_FROM: u32 = 37;
@@ -28,6 +33,53 @@ const BROWSER: &str = "docs/browser.md says what each way to a browser needs.";
 const PLAY_STORE: &str = "Install Termux, Termux:API and Termux:Boot from F-Droid or GitHub, all from the same one.";
 const TERMUX_API: &str = "Run `pkg install termux-api`, install the Termux:API app from where Termux came, open it once, \
 and exempt it from battery optimisation.";
+
+/// What `doctor` is asked for beyond its plain checks.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Request {
+    pub full: bool,
+    pub report: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Findings {
+    pub checks: Vec<Check>,
+    pub report: Option<serde_json::Value>,
+}
+
+pub async fn run<'a>(
+    exec: &'a Exec,
+    driver: &'a Driver,
+    options: &Options,
+    tools: Tools<'a>,
+    request: Request,
+) -> Result<Findings> {
+    let checks = Box::pin(async {
+        let checks = examine(exec, driver, options).await;
+        if request.full { examine_fully(exec, driver, tools, checks).await } else { checks }
+    });
+    if !request.report {
+        return Ok(Findings { checks: checks.await, report: None });
+    }
+    let checks = trace::recording(checks).await;
+    let reporting = move || Findings { report: Some(report::report(&checks)), checks };
+    tokio::task::spawn_blocking(reporting).await.because("Cannot make the report")
+}
+
+/// Adds the rows of `--full`, on each route that can read the screen. One working route is then no longer enough.
+async fn examine_fully<'a>(exec: &'a Exec, driver: &'a Driver, tools: Tools<'a>, mut checks: Vec<Check>) -> Vec<Check> {
+    for check in &mut checks {
+        check.essential |= ["bridge", "stock", "lock screen"].iter().any(|part| check.name.contains(part));
+    }
+    let passed = |name: &str| checks.iter().any(|check| check.name == name && check.ok);
+    let routes = [(Route::Bridge, "tree (bridge)"), (Route::Stock, "tree (stock)")];
+    let routes = routes.iter().filter(|(_, tree)| passed("lock screen") && passed(tree));
+    let routes: Vec<Route> = routes.map(|(route, _)| *route).collect();
+    if !routes.is_empty() {
+        checks.extend(full::examine(exec, driver, tools, &routes).await);
+    }
+    checks
+}
 
 /// Every check, in the order in which they ran. Those that need shell rights are left out when there are none.
 pub async fn examine(exec: &Exec, driver: &Driver, options: &Options) -> Vec<Check> {
@@ -40,7 +92,7 @@ pub async fn examine(exec: &Exec, driver: &Driver, options: &Options) -> Vec<Che
         checks.push(Check::timed("lock screen", unlocked(exec), UNLOCK).await.optional());
         checks.extend(screen(driver, options).await);
         checks.push(Check::timed("apps", apps(exec), REPORT).await);
-        checks.push(Check::timed("logs", logs(exec), "In Developer options, set \"Logger buffer sizes\" to 1M.").await);
+        checks.push(Check::timed("logs", logs(exec), LOG_SIZE).await);
     }
     checks.push(Check::timed("termux build", async { termux_build() }, PLAY_STORE).await.optional());
     checks.push(Check::timed("termux-api", termux_api(exec), TERMUX_API).await.optional());

@@ -1,5 +1,7 @@
 //! `/worker` and `/doctor`, which only the owner may use.
 
+mod doctor;
+
 use std::sync::Arc;
 
 use axum::body::Body;
@@ -15,7 +17,6 @@ use super::App;
 use super::guard::refuse_agents;
 use super::refusal::Refusal;
 use crate::client::worker::{Occasion, Offer, Status};
-use crate::doctor::{self, Check};
 use crate::error::Result;
 use crate::exec;
 use crate::tools::Caller;
@@ -27,7 +28,8 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/worker/offer", post(offer))
         .route("/worker/binary", get(binary))
         .route_layer(from_fn(refuse_console))
-        .route("/doctor", post(examine))
+        .route("/doctor", post(doctor::examine))
+        .route("/doctor/run", post(doctor::run))
         .route_layer(from_fn(refuse_agents))
 }
 
@@ -71,9 +73,4 @@ async fn offer(State(app): State<Arc<App>>, Json(occasion): Json<Occasion>) -> R
 
 async fn binary() -> Result<Body, Refusal> {
     Ok(Body::from_stream(ReaderStream::with_capacity(exec::own_binary().await?, 256 << 10)))
-}
-
-async fn examine(State(app): State<Arc<App>>) -> Json<Vec<Check>> {
-    let phone = &app.gate.phone;
-    Json(doctor::examine(&phone.exec, &phone.driver, &phone.options).await)
 }

@@ -1,6 +1,8 @@
 //! `doctor`.
 
 mod debug_log;
+mod full;
+mod report;
 
 use serde_json::{Value, json};
 use simulated_phone::{Answer, Consent, End, Fault, Launcher};
@@ -10,7 +12,11 @@ use crate::worker::{rig_with, serve_with_rights, ticket};
 
 /// Whether it succeeded, and its checks.
 fn examine(rig: &Rig, options: &[&str]) -> (bool, Vec<Value>) {
-    let finished = rig.run(&[options, &["doctor", "--json"]].concat());
+    checks_of(rig, &[options, &["doctor", "--json"]].concat())
+}
+
+fn checks_of(rig: &Rig, arguments: &[&str]) -> (bool, Vec<Value>) {
+    let finished = rig.run(arguments);
     (finished.success, serde_json::from_str(&finished.stdout).unwrap_or_else(|_| panic!("{}", finished.stderr)))
 }
 

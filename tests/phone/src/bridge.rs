@@ -158,7 +158,16 @@ fn frame(phone: &Phone) -> Reply {
         return Reply { picture: Some(File::open(path).expect("open a replayed picture")), ..Reply::new("ok", header) };
     }
     match phone.frame() {
-        Some(frame) => Reply::new("ok", frame.raw(PixelFormat::Rgba8888, API)),
+        Some(mut frame) => {
+            if phone.strikes(&state, Fault::BridgeSwapsColours) {
+                frame.rgba.chunks_exact_mut(4).for_each(|pixel| pixel.swap(0, 2));
+            }
+            if phone.strikes(&state, Fault::BridgeCropsFrame) {
+                frame.height -= frame.height / 8;
+                frame.rgba.truncate((frame.width * frame.height * 4) as usize);
+            }
+            Reply::new("ok", frame.raw(PixelFormat::Rgba8888, API))
+        }
         None => Reply::new("refused", "Android gave no screenshot"),
     }
 }

@@ -19,6 +19,7 @@ const USAGE: &str = "usage: simulated-phone COMMAND FOLDER [ARGUMENTS]
   set FOLDER JSON                     merge JSON into its state: '{\"battery\":{\"level\":5}}'
   show FOLDER SCREEN                  open launcher, settings, list, form, game, crashy or termux
   replay FOLDER [--advance on-frame|on-input] DUMP.xml [PICTURE] [DUMP.xml [PICTURE]]..
+  load FOLDER REPORT.json [CHECK]     answer as the phone that `doctor --report` ran on did, at that check
   fail|mend FOLDER FAULT              switch a fault, such as never-idle, on or off
   refuse FOLDER WORDS                 make a command, such as 'dumpsys battery', exit 1
   launcher FOLDER su|rish|adb absent|granted|refused|waiting|stopped
@@ -56,6 +57,10 @@ pub(crate) fn run(args: &[&str]) -> Result {
         }
         ("replay", ["--advance", when, files @ ..]) => phone.replay_all(&captures(files)?, variant(when)?)?,
         ("replay", files) => phone.replay_all(&captures(files)?, Advance::OnInput)?,
+        ("load", [report, check @ ..]) if check.len() < 2 => {
+            let report = std::fs::read_to_string(report).map_err(|error| format!("cannot read {report}: {error}"))?;
+            phone.load_report(&report, check.first().copied())?;
+        }
         ("fail", [fault]) => phone.fail(variant(fault)?),
         ("mend", [fault]) => phone.mend(variant(fault)?),
         ("refuse", [words]) => phone.answer(words, Answer::only(End::Exit(1))),

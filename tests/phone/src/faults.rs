@@ -78,6 +78,12 @@ pub enum Fault {
     BridgeTalksNonsense,
     /// Its reply is well formed, but the tree or frame in it stops halfway.
     BridgeCutsBody,
+    /// Its frames have red and blue swapped.
+    BridgeSwapsColours,
+    /// Its frames lack the last eighth of the screen.
+    BridgeCropsFrame,
+    /// Its trees lack the summaries of Settings' rows.
+    BridgeLosesSummaries,
     /// It carries out an action, and then dies or hangs without answering.
     BridgeCrashesAfterAction,
     BridgeHangsAfterAction,

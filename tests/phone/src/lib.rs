@@ -18,6 +18,7 @@ mod log;
 mod packages;
 mod phone;
 mod replay;
+mod report;
 mod sketch;
 mod state;
 pub mod termux_api;

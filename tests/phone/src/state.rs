@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::ui::Ui;
+use crate::ui::{SettingsApp, Ui};
 use crate::{Fault, PixelFormat, Replay};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +31,7 @@ pub struct State {
     pub settings: BTreeMap<String, String>,
     pub display: Display,
     pub ui: Ui,
+    pub settings_app: SettingsApp,
     /// Captured screens that are shown instead of `ui`.
     pub replay: Option<Replay>,
     /// Rises with each change of `display`, `ui` or `replay`, as accessibility events would report it.
@@ -56,6 +57,7 @@ impl Default for State {
             settings: BTreeMap::from([("system/accelerometer_rotation".into(), "1".into())]),
             display: Display::default(),
             ui: Ui::default(),
+            settings_app: SettingsApp::default(),
             replay: None,
             changes: 0,
             faults: BTreeMap::new(),

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::ui::DumpOptions;
-use crate::{Field, Phone, View};
+use crate::{Fault, Field, Phone, View};
 
 const NO_WINDOWS: &str =
     "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><displays><display id=\"0\"></display></displays>";
@@ -17,7 +17,12 @@ pub(super) fn xml(phone: &Phone) -> String {
     let mut nodes = dump[start..].split("<node ");
     let mut xml = NO_WINDOWS.split_inclusive("?>").next().unwrap_or_default().to_owned();
     xml += nodes.next().unwrap_or_default();
+    let loses_summaries = phone.take_fault(Fault::BridgeLosesSummaries);
     for node in nodes {
+        if loses_summaries && node.contains("android:id/summary") {
+            xml += node.split_once("/>").map_or("", |(_, after)| after);
+            continue;
+        }
         xml += "<node ";
         let has = |name: &str, value: &str| node.contains(&format!("{name}=\"{value}\""));
         let is_this = |view: &View| has("bounds", &view.bounds.to_string()) && has("class", &view.class);

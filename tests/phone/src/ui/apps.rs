@@ -1,7 +1,7 @@
 //! What each app shows.
 
 use super::view::Action;
-use super::{CRASHY, Field, GAME, LAUNCHER, NOTES, Rect, SETTINGS, Screen, TERMUX, View, Window, WindowKind};
+use super::{CRASHY, Field, GAME, LAUNCHER, NOTES, Rect, SETTINGS, Screen, TERMUX, View, Window, WindowKind, settings};
 use crate::{Crash, State};
 
 const RECYCLER: &str = "androidx.recyclerview.widget.RecyclerView";
@@ -18,6 +18,7 @@ pub(super) fn window(state: &State, display: Rect, content: Rect) -> Window {
         Screen::Launcher => icons(state, body),
         Screen::Recents => vec![line("No recent items")],
         Screen::Settings => page(vec![settings(state, body)]),
+        Screen::Search => settings::search_page(state, Rect { bottom: body.top, ..content }),
         Screen::List => page(vec![list(state, body)]),
         Screen::Item(item) => page(vec![line(&format!("Details of {item}"))]),
         Screen::Form => page(form(state, body)),
@@ -34,7 +35,10 @@ pub(super) fn window(state: &State, display: Rect, content: Rect) -> Window {
         }
     };
     let frame = View::new("FrameLayout", display).id("android", "content").holding(views);
-    let root = View::new("FrameLayout", display).holding([frame]);
+    let mut root = View::new("FrameLayout", display).holding([frame]);
+    if [SETTINGS, settings::SEARCH].contains(&screen.package()) {
+        settings::translate(&mut root, state.settings_app.language);
+    }
     Window::new(WindowKind::Application, screen.package(), &window_name(screen), label(screen), root)
 }
 
@@ -46,6 +50,7 @@ pub(super) fn label(screen: &Screen) -> &str {
     match screen {
         Screen::Launcher | Screen::Recents => "Home",
         Screen::Settings => "Settings",
+        Screen::Search => "Search",
         Screen::List => "All items",
         Screen::Item(item) => item,
         Screen::Form => "Notes",
@@ -65,7 +70,9 @@ fn toolbar(state: &State, area: Rect) -> View {
     let up = View::new("ImageButton", area.columns(0, 1, 7)).description("Navigate up");
     let up = matches!(screen, Screen::List | Screen::Item(_)).then(|| up.on_tap(Action::Key(super::keys::BACK)));
     let title = View::new("TextView", area.columns(1, 6, 7)).text(label(screen));
-    View::new("android.view.ViewGroup", area).id(screen.package(), "action_bar").holding(up.into_iter().chain([title]))
+    let search = if *screen == Screen::Settings { settings::search_entry(state, area) } else { Vec::new() };
+    let views = up.into_iter().chain([title]).chain(search);
+    View::new("android.view.ViewGroup", area).id(screen.package(), "action_bar").holding(views)
 }
 
 fn icons(state: &State, body: Rect) -> Vec<View> {
@@ -88,7 +95,9 @@ fn preference(area: Rect, title: &str, summary: Option<&str>, widget: Option<Vie
 }
 
 fn settings(state: &State, body: Rect) -> View {
-    let (ui, row) = (&state.ui, |index| row(state, body, index));
+    let (ui, is_long) = (&state.ui, state.settings_app.is_long);
+    let content = Rect { top: body.top - if is_long { ui.scroll } else { 0 }, ..body };
+    let row = |index| row(state, content, index);
     let switch = |index, id, on| View::new("Switch", row(index).columns(16, 19, 20)).id(SETTINGS, id).checked(on);
     // Android has both kinds of row: one whose switch is a target of its own, and one whose switch only shows the state.
     let wifi = switch(0, "wifi_switch", ui.wifi).on_tap(Action::ToggleWifi);
@@ -99,7 +108,7 @@ fn settings(state: &State, body: Rect) -> View {
     let slider = View { focusable: true, progress: Some(ui.brightness), ..slider };
     let caption = View::new("TextView", row(3).columns(1, 8, 20)).text(&format!("Brightness {}%", ui.brightness));
     let managed = preference(row(6), "System update", Some("Managed by your organisation"), None);
-    View::new(RECYCLER, body).id(SETTINGS, "recycler_view").holding([
+    let rows = [
         preference(row(0), "Wi-Fi", Some(network), Some(wifi)).on_tap(Action::Open(Screen::Item("Wi-Fi".into()))),
         preference(row(1), "Bluetooth", None, Some(bluetooth)).on_tap(Action::ToggleBluetooth),
         preference(row(2), "Airplane mode", None, Some(airplane)).on_tap(Action::ToggleAirplaneMode),
@@ -107,7 +116,11 @@ fn settings(state: &State, body: Rect) -> View {
         preference(row(4), "All items", None, None).on_tap(Action::Open(Screen::List)),
         preference(row(5), "Reset options", None, None).on_tap(Action::AskToReset),
         View { clickable: true, disabled: true, ..managed },
-    ])
+    ];
+    let more = ui.items.iter().zip(0..).skip(rows.len()).filter(|_| is_long);
+    let more = more.map(|(item, index)| preference(row(index), item, None, None));
+    let list = View::new(RECYCLER, body).id(SETTINGS, "recycler_view").holding(rows.into_iter().chain(more));
+    View { scrollable: is_long, ..list }
 }
 
 fn list(state: &State, body: Rect) -> View {

@@ -13,17 +13,19 @@ pub enum Field {
     Password,
     /// Drops all but digits, however they arrive.
     Code,
+    /// Settings' search, which is not on the form.
+    Query,
 }
 
 impl Field {
     pub const ALL: [Self; 4] = [Self::Title, Self::Body, Self::Password, Self::Code];
 
     pub fn id(self) -> &'static str {
-        ["title", "body", "password", "code"][self as usize]
+        ["title", "body", "password", "code", "search_src_text"][self as usize]
     }
 
     pub fn hint(self) -> &'static str {
-        ["Title", "Body", "Password", "Code"][self as usize]
+        ["Title", "Body", "Password", "Code", "Search"][self as usize]
     }
 }
 
@@ -35,6 +37,7 @@ pub struct Form {
     pub body_is_styled: bool,
     pub password: String,
     pub code: String,
+    pub query: String,
     pub agreed: bool,
     /// How often Submit, or Enter in a one-line field, was pressed.
     pub submissions: u32,
@@ -45,7 +48,7 @@ pub struct Form {
 
 impl Form {
     pub fn value(&self, field: Field) -> &str {
-        [&self.title, &self.body, &self.password, &self.code][field as usize]
+        [&self.title, &self.body, &self.password, &self.code, &self.query][field as usize]
     }
 
     /// Replaces a field's text, leaving the cursor at its end.
@@ -54,7 +57,7 @@ impl Form {
         if self.focus == Some(field) {
             self.place_cursor(kept.chars().count());
         }
-        *[&mut self.title, &mut self.body, &mut self.password, &mut self.code][field as usize] = kept;
+        *[&mut self.title, &mut self.body, &mut self.password, &mut self.code, &mut self.query][field as usize] = kept;
     }
 
     pub(super) fn place_cursor(&mut self, at: usize) {

@@ -97,7 +97,8 @@ impl Phone {
         self.deliver(|state, windows| {
             let wanted = |view: &View| view.editable && name.map_or(view.focused, |name| view.name() == name);
             let found = windows.iter().find_map(|window| Some((window, window.root.find(&wanted)?)));
-            let field = Field::ALL.into_iter().find(|field| found.is_some_and(|found| found.1.name() == field.id()));
+            let mut fields = Field::ALL.into_iter().chain([Field::Query]);
+            let field = fields.find(|field| found.is_some_and(|found| found.1.name() == field.id()));
             accepted = found.is_some() && !state.take_fault(Fault::RefusesSetText);
             if let Some(field) = field.filter(|_| accepted) {
                 state.ui.form.set(field, text);

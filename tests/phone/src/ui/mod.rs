@@ -4,6 +4,7 @@ mod apps;
 mod events;
 mod form;
 pub mod keys;
+mod settings;
 mod system;
 mod touch;
 mod view;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use events::{Event, Input};
 pub use form::{Field, Form};
+pub use settings::{Language, SearchEntry, SettingsApp};
 pub use touch::{Motion, Touch};
 pub use view::{Rect, View, Window, WindowKind};
 pub use xml::DumpOptions;
@@ -121,6 +123,8 @@ pub enum Screen {
     Recents,
     /// Switches, a slider, a way to the list and a button that opens a dialog.
     Settings,
+    /// Settings' search.
+    Search,
     List,
     /// What a row of the list opens.
     Item(String),
@@ -155,6 +159,7 @@ impl Screen {
         match self {
             Self::Launcher | Self::Recents => LAUNCHER,
             Self::Settings | Self::List | Self::Item(_) => SETTINGS,
+            Self::Search => settings::SEARCH,
             Self::Form => NOTES,
             Self::Game => GAME,
             Self::Crashy => CRASHY,
@@ -192,6 +197,10 @@ impl State {
     pub fn open(&mut self, screen: Screen) {
         self.start_process(screen.package());
         self.ui.leave_screen();
+        if screen == Screen::Search {
+            (self.ui.form.focus, self.ui.keyboard_shown) = (Some(Field::Query), true);
+            self.ui.form.set(Field::Query, "");
+        }
         self.ui.stack.retain(|open| *open != screen && *open != Screen::Recents);
         match screen {
             Screen::Launcher => self.ui.stack.clear(),
@@ -205,6 +214,9 @@ impl State {
             self.ui.leave_screen();
         }
         self.ui.stack.retain(|screen| screen.package() != package);
+        if package == SETTINGS {
+            self.ui.scroll = 0;
+        }
         self.processes.remove(package);
     }
 
