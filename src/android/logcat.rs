@@ -13,13 +13,19 @@ pub use line::{Level, Line};
 pub use owner::Owner;
 use regex::bytes::Regex;
 pub(super) use stream::each_line;
+use tokio::io::AsyncRead;
+use tokio::sync::Semaphore;
 
-use crate::error::{Result, bail};
-use crate::exec::{Command, Exec};
+use crate::blocking::{self, Cancellation};
+use crate::error::{Because, Result, bail};
+use crate::exec::{Child, Command, Ending, Exec};
 use crate::text::quoted;
 
 /// logd keeps no more of one message.
 const LONGEST_MESSAGE: usize = 4096;
+
+/// A slow search keeps its `logcat` running, so too many at once would use up the child processes that all calls share.
+static SEARCHES: Semaphore = Semaphore::const_new(2);
 
 pub struct Query {
     pub owner: Option<Owner>,
@@ -47,15 +53,28 @@ pub struct Tail {
     pub end: Cursor,
 }
 
+/// The lines are filtered on another thread, since a caller's pattern can take seconds over them.
 pub async fn tail(exec: &Exec, query: Query) -> Result<Tail> {
+    let _searching = if query.pattern.is_some() { SEARCHES.acquire().await.ok() } else { None };
+    // An app that is known by its pids needs the earlier lines too, which tell of its starts.
+    let start = query.since.and_then(Since::start).filter(|_| query.owner.as_ref().is_none_or(Owner::has_own_uid));
+    let (command, has_pattern) = (command("main,system,crash", start), query.pattern.is_some());
+    let Child { stdout, ending, .. } = exec.spawn(&command).await?;
+    let runtime = tokio::runtime::Handle::current();
+    let tail = blocking::run(move |cancellation| runtime.block_on(filter(stdout, query, &cancellation))).await?;
+    let hint = if has_pattern { " A simpler pattern, or since, would be quicker." } else { "" };
+    check(&ending.await?.in_time(&command).map_err(|error| error.reworded(|cause| format!("{cause}{hint}")))?)?;
+    Ok(tail)
+}
+
+async fn filter(log: impl AsyncRead + Unpin, query: Query, cancellation: &Cancellation) -> Result<Tail> {
     let Query { mut owner, level, pattern, since, limit } = query;
     let now = super::zone::now();
     let mut newest = VecDeque::<Vec<u8>>::new();
     let (mut matched, mut text, mut last_stamp) = (0, Vec::new(), Vec::new());
     let mut is_past_cursor = false;
-    // An app that is known by its pids needs the earlier lines too, which tell of its starts.
-    let start = since.and_then(Since::start).filter(|_| owner.as_ref().is_none_or(Owner::has_own_uid));
-    read(exec, "main,system,crash", start, |line| {
+    stream::split_lines(log, |line| {
+        let Some(line) = &Line::parse(line).filter(|_| !cancellation.is_cancelled()) else { return };
         line.stamp.clone_into(&mut last_stamp);
         let is_wanted = owner.as_mut().is_none_or(|owner| owner.wrote(line)) && line.level >= level;
         if let Some(since) = since {
@@ -86,7 +105,8 @@ pub async fn tail(exec: &Exec, query: Query) -> Result<Tail> {
         line.whole[..line.whole.len().min(2 * LONGEST_MESSAGE)].clone_into(&mut kept);
         newest.push_back(kept);
     })
-    .await?;
+    .await
+    .because("logcat")?;
     let entries: Vec<Entry> = newest.iter().filter_map(|kept| entry(&Line::parse(kept)?, &now)).collect();
     let end = line::time(&last_stamp, &now).or(since.map(Since::time));
     Ok(Tail { entries, matched, end: Cursor::at(end.unwrap_or(now.timestamp())) })
@@ -98,20 +118,28 @@ fn entry(line: &Line, now: &Zoned) -> Option<Entry> {
     Some(Entry { time: line.time(now)?, pid: line.pid, tid: line.tid, level: line.level, tag, message })
 }
 
-/// Hands over each line of the buffers. `start` only spares the reading of older ones: some may still come.
+/// Hands over each line of the buffers.
 pub(super) async fn read(
     exec: &Exec,
     buffers: &str,
     start: Option<Timestamp>,
     mut take: impl FnMut(&Line) + Send,
 ) -> Result<()> {
+    check(&each_line(exec, &command(buffers, start), |line| Line::parse(line).iter().for_each(&mut take)).await?)
+}
+
+/// `start` only spares the reading of older lines: some may still come.
+fn command(buffers: &str, start: Option<Timestamp>) -> Command {
     let mut command = Command::system("logcat").args(["-d", "-b", buffers]);
     command = command.args(["threadtime", "epoch", "usec", "uid"].iter().flat_map(|format| ["-v", format]));
     if let Some(start) = start.filter(|start| start.as_second() > 0) {
         command = command.arg("-t").arg(seconds(start));
     }
     // With no filter, ANDROID_LOG_TAGS would apply.
-    let ending = each_line(exec, &command.arg("*:V"), |line| Line::parse(line).iter().for_each(&mut take)).await?;
+    command.arg("*:V")
+}
+
+fn check(ending: &Ending) -> Result<()> {
     if ending.code != Some(0) {
         let cause = quoted(ending.stderr.lines().next().unwrap_or("killed"));
         bail!("logcat failed ({cause}), so the log is incomplete. Try again.");

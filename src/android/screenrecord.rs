@@ -4,9 +4,11 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use tokio::io::AsyncReadExt;
+use tokio_util::io::SyncIoBridge;
+use tokio_util::sync::CancellationToken;
 
 use super::refusal;
+use crate::blocking;
 use crate::error::{Because, Result, bail};
 use crate::exec::{Child, Command, Exec};
 
@@ -14,22 +16,32 @@ const BITS_PER_SECOND: u32 = 4_000_000;
 /// For the encoder to start and to finish the file.
 const GRACE: Duration = Duration::from_secs(6);
 
-/// Records for that long into `video`, and gives its size.
-pub async fn record(exec: &Exec, seconds: u16, video: &mut (impl Write + Send)) -> Result<u64> {
+/// Records for that long into `video`, and gives it back with its size.
+pub async fn record<W: Write + Send + 'static>(
+    exec: &Exec,
+    seconds: u16,
+    video: W,
+    cancelled: &CancellationToken,
+) -> Result<(W, u64)> {
     // Every app may read /data/local/tmp, so the video lies in a folder that only the shell user can enter.
     let folder = exec.paths.shell_tmp.join(format!("android-mcpd-video-{}", jiff::Timestamp::now().as_nanosecond()));
     let made = exec.run(Command::system("mkdir").args(["-m", "700"]).arg(folder.display())).await?;
     if made.code != Some(0) {
         return Err(refusal::failure("make a folder for the video", &made));
     }
-    let size = record_to(exec, seconds, &folder.join("screen.mp4"), video).await;
+    let recorded = cancelled.run_until_cancelled(record_to(exec, seconds, &folder.join("screen.mp4"), video)).await;
     if let Err(error) = exec.run(Command::system("rm").arg("-rf").arg(folder.display())).await {
         tracing::warn!("{} is left behind: {error}", folder.display());
     }
-    size
+    recorded.unwrap_or_else(|| bail!("The call was cancelled, so the recording was stopped and discarded."))
 }
 
-async fn record_to(exec: &Exec, seconds: u16, path: &Path, video: &mut (impl Write + Send)) -> Result<u64> {
+async fn record_to<W: Write + Send + 'static>(
+    exec: &Exec,
+    seconds: u16,
+    path: &Path,
+    mut video: W,
+) -> Result<(W, u64)> {
     let command =
         Command::system("screenrecord").arg("--time-limit").arg(seconds).arg("--bit-rate").arg(BITS_PER_SECOND);
     let output = exec.run(command.arg(path.display()).timeout(Duration::from_secs(seconds.into()) + GRACE)).await?;
@@ -37,14 +49,13 @@ async fn record_to(exec: &Exec, seconds: u16, path: &Path, video: &mut (impl Wri
         return Err(refusal::failure("record the screen", &output));
     }
     let command = Command::system("cat").arg(path.display());
-    let Child { mut stdout, ending, .. } = exec.spawn(&command).await?;
-    let (mut chunk, mut size) = (vec![0; 64 << 10], 0);
-    while let length @ 1.. = stdout.read(&mut chunk).await.because("Cannot read the video")? {
-        video.write_all(&chunk[..length]).because("Cannot save the video")?;
-        size += length as u64;
-    }
+    let Child { stdout, ending, .. } = exec.spawn(&command).await?;
+    let mut source = std::io::BufReader::with_capacity(256 << 10, SyncIoBridge::new(stdout));
+    let save =
+        move |_| std::io::copy(&mut source, &mut video).map(|size| (video, size)).because("Cannot save the video");
+    let (video, size) = blocking::run(save).await?;
     if ending.await?.in_time(&command)?.code != Some(0) || size == 0 {
         bail!("screenrecord wrote no video. Wake the screen and try again.");
     }
-    Ok(size)
+    Ok((video, size))
 }

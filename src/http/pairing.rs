@@ -14,11 +14,14 @@ use serde_json::{Value, json};
 use super::App;
 use super::connections::Peer;
 use super::refusal::Refusal;
-use crate::error::{Because, Result};
+use crate::blocking;
+use crate::error::Result;
 use crate::state::grant::{Grant, Role};
 use crate::state::pairing;
 
 const CONSOLE_SECONDS: i64 = 12 * 60 * 60;
+
+static REDEEMING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
 pub fn routes() -> Router<Arc<App>> {
     Router::new().route("/pair", post(pair).layer(DefaultBodyLimit::max(1024)))
@@ -38,9 +41,13 @@ async fn pair(
     Json(Pairing { code, console }): Json<Pairing>,
 ) -> Result<Json<Value>, Refusal> {
     let (redeeming, from) = (app.clone(), peer.address);
-    // Another process may hold the state's lock.
-    let redeemed = tokio::task::spawn_blocking(move || redeem(&redeeming, &code, from, console));
-    let Some(answer) = redeemed.await.because("Cannot pair")?? else {
+    // Another process may hold the state's lock. One thread at most waits for it, however many strangers ask.
+    let alone = REDEEMING.lock().await;
+    let redeemed = blocking::run(move |_| {
+        let _alone = alone;
+        redeem(&redeeming, &code, from, console)
+    });
+    let Some(answer) = redeemed.await? else {
         app.throttle.note_failure(peer.address).await?;
         let message = "That code is wrong, used or too old. Run `android-mcpd pair` on the phone for a new one.";
         return Err(Refusal::new(StatusCode::UNAUTHORIZED, message));

@@ -14,6 +14,7 @@ use super::{Call, Reply, Tool, Toolset};
 use crate::android::crashes::{self, Crash, Filter};
 use crate::android::logcat::{self, Level, Owner, Query, Since};
 use crate::android::pm::{self, Match, Package};
+use crate::blocking;
 use crate::error::{Because, Error, Result, bail};
 
 pub const TOOLSET: Toolset = Toolset { name: "logs", on_by_default: true, tools };
@@ -113,7 +114,10 @@ impl Subject {
 
 async fn get_logcat_output(call: Call, arguments: LogArguments) -> Result<Reply> {
     let since = given(arguments.since).map(|since| moment::parse(&since)).transpose()?;
-    let pattern = arguments.pattern.as_deref().filter(|pattern| !pattern.is_empty()).map(regex).transpose()?;
+    let pattern = match arguments.pattern.filter(|pattern| !pattern.is_empty()) {
+        Some(pattern) => Some(blocking::run(move |_| regex(&pattern)).await?),
+        None => None,
+    };
     let subject = Subject::find(&call, arguments.app_package).await?;
     let owner = match &subject {
         Some(Subject { name, installed }) => Some(Owner::of(call.exec(), name, installed.as_ref().ok()).await?),

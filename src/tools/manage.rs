@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::apps::{OneApp, changeable};
 use super::{Call, Plan, Reply, ScreenUse, Tool, Toolset, files};
 use crate::android::{apk, pm, screenrecord};
+use crate::blocking;
 use crate::error::{Because, Error, Result, bail};
 use crate::state::grant::Role;
 use crate::text::{choose, quoted, size};
@@ -152,12 +153,12 @@ async fn record_screen(call: Call, RecordArguments { path, seconds }: RecordArgu
         bail!("A video shows every window, so it needs the owner's token and the screen toolset.");
     }
     let seconds = seconds.unwrap_or(DEFAULT_SECONDS);
-    let root = call.phone.files_root(&call.caller)?;
-    root.check_new(&path, false)?;
+    let (checked, written) = (path.clone(), path.clone());
+    call.in_root(move |root| root.check_new(&checked, false)).await?;
     Ok(Plan::new(format!("record the screen for {seconds} s to {}", quoted(&path)), async move {
-        let mut video = root.draft(&path, false)?;
-        let length = screenrecord::record(call.exec(), seconds, &mut video).await?;
-        tokio::task::spawn_blocking(|| video.commit()).await.because("Cannot save the video")??;
+        let video = call.in_root(move |root| root.draft(&written, false)).await?;
+        let (video, length) = screenrecord::record(call.exec(), seconds, video, &call.cancelled).await?;
+        blocking::run(|_| video.commit()).await?;
         Ok(Reply::text(format!("Recorded {seconds} s to {} in the files root ({}).", quoted(&path), size(length))))
     }))
 }

@@ -1,6 +1,6 @@
 //! A command's output, line by line, in constant memory.
 
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncRead, AsyncReadExt};
 
 use crate::error::{Because, Result};
 use crate::exec::{Child, Command, Ending, Exec};
@@ -8,14 +8,19 @@ use crate::exec::{Child, Command, Ending, Exec};
 /// A longer line is cut here.
 const BUFFER: usize = 256 << 10;
 
+pub async fn each_line(exec: &Exec, command: &Command, take: impl FnMut(&[u8]) + Send) -> Result<Ending> {
+    let Child { stdout, ending, .. } = exec.spawn(command).await?;
+    split_lines(stdout, take).await.because(command.name())?;
+    ending.await?.in_time(command)
+}
+
 /// Lines come without their LF or CRLF.
-pub async fn each_line(exec: &Exec, command: &Command, mut take: impl FnMut(&[u8]) + Send) -> Result<Ending> {
-    let Child { mut stdout, ending, .. } = exec.spawn(command).await?;
+pub async fn split_lines(mut stdout: impl AsyncRead + Unpin, mut take: impl FnMut(&[u8])) -> std::io::Result<()> {
     let mut take = |line: &[u8]| take(line.strip_suffix(b"\r").unwrap_or(line));
     let mut buffer = vec![0; BUFFER];
     let (mut held, mut is_cut) = (0, false);
     loop {
-        let filled = held + stdout.read(&mut buffer[held..]).await.because(command.name())?;
+        let filled = held + stdout.read(&mut buffer[held..]).await?;
         if filled == held {
             break;
         }
@@ -38,5 +43,5 @@ pub async fn each_line(exec: &Exec, command: &Command, mut take: impl FnMut(&[u8
     if held > 0 && !is_cut {
         take(&buffer[..held]);
     }
-    ending.await?.in_time(command)
+    Ok(())
 }
