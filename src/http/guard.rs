@@ -6,10 +6,10 @@ use std::sync::Arc;
 use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, WWW_AUTHENTICATE};
-use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use url::Url;
 
 use super::App;
 use super::connections::Peer;
@@ -31,12 +31,14 @@ pub async fn require_own_host(
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    let is_ours = |host: &str| is_own_host(host, peer.reached_at, &app.gate.phone.options.allow_host);
-    let host_is_ours = |host: &HeaderValue| Authority::try_from(host.as_bytes()).is_ok_and(|host| is_ours(host.host()));
-    let origin_is_ours = |origin: &HeaderValue| {
-        Uri::try_from(origin.as_bytes())
-            .is_ok_and(|origin| origin.scheme().is_some() && origin.host().is_some_and(is_ours))
+    let is_ours = |origin: &str| {
+        let is_own = |host: &str| is_own_host(host, peer.reached_at, &app.gate.phone.options.allow_host);
+        Url::parse(origin).is_ok_and(|url| url.host_str().is_some_and(is_own))
     };
+    let host_is_ours = |host: &HeaderValue| {
+        host.to_str().is_ok_and(|host| !host.contains(['/', '\\', '?', '#', '@']) && is_ours(&format!("http://{host}")))
+    };
+    let origin_is_ours = |origin: &HeaderValue| origin.to_str().is_ok_and(is_ours);
     let headers = request.headers();
     if !headers.contains_key(HOST) || !headers.get_all(HOST).iter().all(host_is_ours) {
         let message = "The Host header does not name this phone. Use its address, or add the name with --allow-host.";

@@ -1,4 +1,4 @@
-//! The serving options. Each is declared once, as a flag; the environment and the config file are read as flags too.
+//! The serving options. Each is declared once: clap takes its flag and default from there, and serde its type.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -6,19 +6,24 @@ use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Parser, ValueEnum};
+use serde::Deserialize;
 
 use super::AppLimits;
 
 mod sources;
+mod written;
 
-#[derive(Clone, Debug, Parser)]
+#[derive(Clone, Debug, Parser, Deserialize)]
+#[serde(default)]
 #[command(args_override_self = true, about = None, long_about = None)]
 pub struct Options {
     /// How clients reach the daemon. Both HTTP modes serve every endpoint
     #[arg(long, value_enum, ignore_case = true, default_value_t = Mode::StreamableHttp)]
+    #[serde(deserialize_with = "written::choice")]
     pub mode: Mode,
     /// The address to listen on; 0.0.0.0 shares the phone on the LAN
     #[arg(long, default_value = "127.0.0.1", value_parser = address)]
+    #[serde(deserialize_with = "written::address")]
     pub host: IpAddr,
     /// The port to listen on; 0 takes a free one
     #[arg(long, default_value_t = 8000)]
@@ -32,9 +37,11 @@ pub struct Options {
     pub tls: bool,
     /// The certificate chain to serve HTTPS with, in PEM
     #[arg(long, value_name = "FILE", value_parser = path)]
+    #[serde(deserialize_with = "written::path")]
     pub tls_cert: Option<PathBuf>,
     /// The certificate's private key, in PEM
     #[arg(long, value_name = "FILE", value_parser = path)]
+    #[serde(deserialize_with = "written::path")]
     pub tls_key: Option<PathBuf>,
 
     /// Toolsets or tools to switch on
@@ -54,6 +61,7 @@ pub struct Options {
     pub secure_apps: Vec<String>,
     /// What --apps and --deny-apps come to, with every source added up.
     #[arg(skip)]
+    #[serde(skip)]
     pub app_limits: AppLimits,
     /// Switch off every tool that changes anything
     #[arg(long)]
@@ -65,36 +73,44 @@ pub struct Options {
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed)]
     pub confirm: Vec<String>,
     /// How long the owner has to approve a call; silence refuses it
-    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=45))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = confirm_seconds)]
+    #[serde(deserialize_with = "written::confirm_seconds")]
     pub confirm_seconds: u64,
     /// The most text messages to send in an hour
     #[arg(long, value_name = "COUNT", default_value_t = 10)]
     pub sms_per_hour: u32,
     /// The only folder that the file tools can reach [default: ~/android-mcpd-files]
     #[arg(long, value_name = "FOLDER", value_parser = path)]
+    #[serde(deserialize_with = "written::path")]
     pub files_root: Option<PathBuf>,
 
     /// How to get the shell user's rights, which the screen, input and logs need
     #[arg(long, value_enum, ignore_case = true, default_value_t = Privilege::Auto)]
+    #[serde(deserialize_with = "written::choice")]
     pub privilege: Privilege,
     /// Read and touch the screen through Android's stock commands only
     #[arg(long)]
     pub no_bridge: bool,
     /// Where uploads, photos and recordings wait [default: $TMPDIR]
     #[arg(long, value_name = "FOLDER", value_parser = path)]
+    #[serde(deserialize_with = "written::path")]
     pub temp_dir: Option<PathBuf>,
     /// The least severe level to log: error, warn, info or debug
     #[arg(long, value_name = "LEVEL", default_value = "info")]
+    #[serde(deserialize_with = "written::parsed")]
     pub log_level: tracing::Level,
     /// The config file [default: ~/.config/android-mcpd/config.toml]
     #[arg(long, value_name = "FILE", value_parser = path)]
+    #[serde(deserialize_with = "written::path")]
     pub config: Option<PathBuf>,
 
     #[command(flatten, next_help_heading = "Browser, maps and web")]
+    #[serde(flatten)]
     pub online: Online,
 }
 
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args, Deserialize)]
+#[serde(default)]
 #[command(about = None, long_about = None)]
 pub struct Online {
     /// The DevTools address of a browser, as http://HOST:PORT
@@ -122,6 +138,18 @@ pub struct Online {
     pub brave_key: Option<Secret>,
 }
 
+impl Default for Options {
+    fn default() -> Self {
+        Self::parse_from([env!("CARGO_PKG_NAME")])
+    }
+}
+
+impl Default for Online {
+    fn default() -> Self {
+        Options::default().online
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Mode {
     #[value(alias = "http", alias = "streamable_http")]
@@ -141,7 +169,8 @@ pub enum Privilege {
 }
 
 /// Text that no log or error can show by accident.
-#[derive(Clone)]
+#[derive(Clone, Deserialize)]
+#[serde(from = "String")]
 pub struct Secret(String);
 
 impl Secret {
@@ -167,6 +196,11 @@ fn address(text: &str) -> Result<IpAddr, String> {
         "localhost" => Ok([127, 0, 0, 1].into()),
         other => other.trim_matches(['[', ']']).parse().map_err(|_| "give an IP address, such as 0.0.0.0".into()),
     }
+}
+
+/// The question and the action that follows must both fit in a call.
+fn confirm_seconds(text: &str) -> Result<u64, &'static str> {
+    text.trim().parse().ok().filter(|seconds| (1..=45).contains(seconds)).ok_or("give a whole number from 1 to 45")
 }
 
 fn trimmed(text: &str) -> Result<String, String> {

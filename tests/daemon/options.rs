@@ -96,3 +96,69 @@ fn a_switched_off_tool_says_how_to_switch_it_on() {
     assert_has(&daemon.err("tap_screen", json!({ "x": 1, "y": 1 })), "--read-only");
     assert!(daemon.phone.events().is_empty());
 }
+
+#[test]
+fn a_file_with_every_option_of_the_first_release_opens_whole() {
+    let rig = Rig::shell();
+    let (root, temporary) = (rig.scratch("root"), rig.scratch("temporary"));
+    std::fs::write(root.join("mine.txt"), "").unwrap();
+    rig.write_config(&format!(
+        r#"mode = "streamable_http"
+        host = "[::1]"
+        port = 8000.0
+        allow_host = ["phone.lan", "a.lan,b.lan"]
+        tls = "n"
+        enable = ["files", "files-write", "web"]
+        disable = "search_web"
+        read_only = 0
+        dry_run = "on"
+        confirm = []
+        confirm_seconds = "45"
+        sms_per_hour = 3
+        files_root = {root:?}
+        privilege = "Direct"
+        no_bridge = true
+        temp_dir = {temporary:?}
+        log_level = "INFO"
+        config = "ignored.toml"
+        devtools_url = "http://127.0.0.1:1"
+        searxng_url = "http://127.0.0.1:1"
+        weather_url = "http://127.0.0.1:1"
+        geocoding_url = "http://127.0.0.1:1"
+        amap_url = "http://127.0.0.1:1"
+        brave_url = "http://127.0.0.1:1"
+        amap_key = 12345
+        brave_key = " key ""#
+    ));
+    let daemon = rig.serve(&["--host", "127.0.0.1"]);
+    assert_has(&daemon.ok("list_files", json!({})), "mine.txt");
+    assert_has(&daemon.ok("delete_file", json!({ "path": "mine.txt" })), "Dry run");
+    assert_has(&daemon.err("search_web", json!({ "query": "a" })), "--disable");
+    assert_eq!(daemon.http("GET", "/healthz", &[("host", "b.lan")], b"").status, 200);
+}
+
+#[test]
+fn a_file_behind_a_broken_link_stops_start_up() {
+    for link in ["config.toml", "."] {
+        let rig = Rig::shell();
+        let link: std::path::PathBuf = rig.state_file(link).components().collect();
+        std::fs::create_dir_all(link.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink("moved", link).unwrap();
+        assert_has(&rig.run(&["--port", "0"]).err(), "a link to nothing");
+    }
+}
+
+#[test]
+fn a_file_in_another_encoding_or_without_quotes_is_read_or_its_fault_named() {
+    let rig = Rig::shell();
+    rig.write_config("enable = files");
+    assert_has(&rig.run(&["tools"]).err(), "quotes around it");
+    let write = |bytes: &[u8]| std::fs::write(rig.state_file("config.toml"), bytes).unwrap();
+    let utf16: Vec<u8> = "\u{feff}enable = 'files'\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    write(&utf16);
+    assert!(listed(&rig, &[], "read_file"));
+    for bytes in [&utf16[2..], &encoding_rs::GBK.encode("deny_apps = '微信'").0] {
+        write(bytes);
+        assert_has(&rig.run(&["tools"]).err(), "Save it as UTF-8");
+    }
+}

@@ -2,15 +2,20 @@
 //!
 //! A stronger source replaces a weaker one's value, except that restrictions add up: no source lifts another's.
 
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use clap::parser::ValueSource;
-use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, FromArgMatches};
+use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory};
+use serde::Deserialize;
+use serde::de::value::MapDeserializer;
 
 use super::Options;
+use super::written::Written;
 use crate::error::{Because, Error, Result, bail};
 use crate::state::{AppLimits, Home};
-use crate::text::{choose, switch};
+use crate::text::choose;
 
 const VARIABLE_PREFIX: &str = "ANDROID_MCPD_";
 const LISTS_THAT_ADD_UP: [&str; 2] = ["disable", "confirm"];
@@ -26,22 +31,15 @@ struct Setting {
 impl Options {
     /// `flags` is a command line parsed with [`Options`] among its arguments.
     pub fn load(flags: &ArgMatches, home: &Home) -> Result<Self> {
-        let command = Self::command().no_binary_name(true);
-        let given: Vec<Setting> = environment().chain(command_line(&command, flags)?).collect();
-        let named_file = parse(&command, given.iter())?.config;
+        let command = Self::command();
+        let given = environment().chain(command_line(&command, flags)?);
+        let given = given.map(|setting| setting.checked(&command)).collect::<Result<Vec<_>>>()?;
+        let named_file = join(&given)?.config;
         let file = named_file.clone().unwrap_or_else(|| home.path("config.toml"));
-        let stored = if named_file.is_some() || file.exists() { config_file(&file)? } else { Vec::new() };
-        let mut options = parse(&command, stored.iter().chain(&given))?;
-        options.config = Some(file);
-        for names in [&mut options.enable, &mut options.disable, &mut options.confirm, &mut options.allow_host] {
-            names.retain(|name| !name.is_empty());
-        }
-        options.secure_apps.retain(|name| !name.is_empty());
-        for setting in stored.iter().chain(&given) {
-            let alone = parse(&command, std::iter::once(setting))?;
-            options.app_limits = options.app_limits.and(&alone.own_app_limits().because(&setting.origin)?);
-        }
-        Ok(options)
+        let stored = if named_file.is_none() && is_absent(&file) { Vec::new() } else { config_file(&file)? };
+        let stored = stored.into_iter().map(|setting| setting.checked(&command));
+        let settings = stored.chain(given.into_iter().map(Ok)).collect::<Result<Vec<_>>>()?;
+        Ok(Self { config: Some(file), ..join(&settings)? })
     }
 
     /// What one source's `--apps` and `--deny-apps` say.
@@ -59,41 +57,71 @@ impl Options {
     }
 }
 
-fn parse<'a>(command: &Command, settings: impl Iterator<Item = &'a Setting>) -> Result<Options> {
-    let mut flags: Vec<(&str, String)> = Vec::new();
-    for Setting { name, value, origin } in settings {
-        let name = choose("option", name, command.get_arguments().map(|arg| arg.get_id().as_str())).because(origin)?;
-        let arg = command.get_arguments().find(|arg| arg.get_id() == name).expect("the name was chosen among these");
-        let Some(flag) = as_flag(arg, value.trim()).because(origin)? else { continue };
-        if let Err(error) = command.clone().try_get_matches_from([&flag]) {
-            bail!(
-                "{origin}: {}",
-                error.to_string().split("\n\n").next().unwrap_or_default().trim_start_matches("error: ")
-            );
+impl Setting {
+    /// Reads it alone, so that an error can say where it stands, even if a stronger source would replace it.
+    fn checked(self, command: &Command) -> Result<Checked> {
+        let Self { name, value, origin } = self;
+        let names = command.get_arguments().map(|arg| arg.get_id().as_str());
+        let name = choose("option", &name, names).because(&origin)?.to_owned();
+        let mut alone = read([(&*name, &*value)]).because(&origin)?;
+        // An empty list would otherwise lift the limit that it was meant to set.
+        if name == "apps" && alone.apps.is_empty() {
+            alone.apps.push(String::new());
         }
-        flags.retain(|(earlier, _)| *earlier != name || LISTS_THAT_ADD_UP.contains(&name));
-        flags.push((name, flag));
+        let app_limits = alone.own_app_limits().because(&origin)?;
+        let is_flag = |arg: &Arg| *arg.get_id() == *name && matches!(arg.get_action(), ArgAction::SetTrue);
+        let is_unset = command.get_arguments().any(is_flag) && Written(&value).as_switch() == Some(false);
+        Ok(Checked { name, value, is_unset, app_limits })
     }
-    let matches = command.clone().try_get_matches_from(flags.iter().map(|(_, flag)| flag)).because("The options")?;
-    Options::from_arg_matches(&matches).because("The options")
 }
 
-/// `None` for a switch that is off, which therefore lifts nothing.
-fn as_flag(arg: &Arg, value: &str) -> Result<Option<String>> {
-    let flag = format!("--{}", arg.get_long().unwrap_or_default());
-    if !matches!(arg.get_action(), ArgAction::SetTrue) {
-        return Ok(Some(format!("{flag}={value}")));
+/// A valid setting, under its option's proper name.
+struct Checked {
+    name: String,
+    value: String,
+    /// A restricting switch that is off, which therefore lifts nothing.
+    is_unset: bool,
+    app_limits: AppLimits,
+}
+
+/// `settings` go from the weakest to the strongest.
+fn join(settings: &[Checked]) -> Result<Options> {
+    let mut values = BTreeMap::<&str, String>::new();
+    for Checked { name, value, .. } in settings.iter().filter(|setting| !setting.is_unset) {
+        let joined = values.entry(name).or_default();
+        *joined = if LISTS_THAT_ADD_UP.contains(&&**name) { format!("{joined},{value}") } else { value.clone() };
     }
-    Ok(switch(value).ok_or_else(|| Error::new("give true or false"))?.then_some(flag))
+    let app_limits = settings.iter().fold(AppLimits::default(), |all, setting| all.and(&setting.app_limits));
+    Ok(Options { app_limits, ..read(values.iter().map(|(name, value)| (*name, &**value))).because("The options")? })
+}
+
+fn read<'a>(values: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Options, serde::de::value::Error> {
+    Options::deserialize(MapDeserializer::new(values.into_iter().map(|(name, value)| (name, Written(value)))))
+}
+
+/// False also behind a broken link or a closed folder, where a file with restrictions may be meant to be.
+fn is_absent(file: &Path) -> bool {
+    let is_missing = |path: &&Path| path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
+    file.ancestors().find(|path| !is_missing(path)).is_none_or(|nearest| nearest != file && nearest.exists())
 }
 
 fn config_file(path: &Path) -> Result<Vec<Setting>> {
     let file = path.display();
-    let text = std::fs::read_to_string(path).because(format_args!("Cannot read {file}"))?;
+    if let Some(link) = path.ancestors().find(|link| link.is_symlink() && link.try_exists().is_ok_and(|is| !is)) {
+        bail!("{} is a link to nothing, so {file} cannot be read. Mend the link or remove it.", link.display());
+    }
+    let bytes = std::fs::read(path).because(format_args!("Cannot read {file}"))?;
+    let (text, _, false) = encoding_rs::UTF_8.decode(&bytes) else { bail!("{file} is not UTF-8. Save it as UTF-8.") };
+    if text.contains('\0') {
+        bail!("{file} is not UTF-8; it may be UTF-16. Save it as UTF-8.");
+    }
     // The parser's full message quotes the line, which may hold a key.
     let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
         let line = text[..error.span().unwrap_or_default().start].matches('\n').count() + 1;
-        Error::new(format!("{file}, line {line}, is not TOML: {}", error.message()))
+        Error::new(format!(
+            "{file}, line {line}, is not TOML: {}. Text needs straight quotes around it, as in enable = [\"files\"].",
+            error.message()
+        ))
     })?;
     let setting = |(name, value): (String, toml::Value)| {
         let origin = format!("{name} in {file}");
