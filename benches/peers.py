@@ -5,12 +5,17 @@ The simulated phone answers both at once, with a new frame on every call: raw fo
 So the times are each server's own cost on this machine, and none is a phone's. Needs Linux, unshare and Node.js.
 Neither side's Java helper can run here: mobile-mcp takes its stock-command path, our bridge is a stand-in, and the
 memory of both is left out.
+
+Memory is what Android cannot reclaim without killing the process, summed over a server's processes. It leaves out pages
+mapped from files, such as code, which the kernel drops and reads again.
 """
 
 import json
 import os
 import statistics
+import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from pathlib import Path
@@ -26,7 +31,7 @@ ROUTES = {
     "bridge, direct": ("shell", []),
     "bridge, through the worker": ("app", ["--privilege", "su"]),
 }
-DIRECT, WORKER = list(ROUTES)[:2]
+DIRECT, WORKER, _, USUAL = ROUTES
 SMALL_COMMAND = ("get_dumpsys", {"service": "battery"})
 STARTS = 9
 SMALL_CALLS = 300
@@ -53,15 +58,31 @@ def compared(name: str, ours: float, theirs: float, unit: str) -> list[str]:
     return [name, f"{ours:.{digits}f} {unit}", f"{theirs:.{digits}f} {unit}", f"{theirs / ours:.1f}x"]
 
 
-def after_start(start: Callable[[], AbstractContextManager[Server]]) -> tuple[float, float]:
-    """Medians of the start time, and of the resident memory once the tools have been listed."""
-    times, memory = [], []
+def start_time(start: Callable[[], AbstractContextManager[Server]]) -> float:
+    times = []
     for _ in range(STARTS):
         with start() as server:
-            server.client.request("tools/list")
             times.append(server.start_ms)
-            memory.append(server.memory_mib())
-    return statistics.median(times), statistics.median(memory)
+    return statistics.median(times)
+
+
+def unreclaimable_mib(pids: list[int]) -> float:
+    """Anonymous and shared memory, in RAM or swapped out, and page tables."""
+    return sum(memory_mib(pid, field) for pid in pids for field in ("RssAnon", "RssShmem", "VmSwap", "VmPTE"))
+
+
+def memory_in_use(pids: list[int], camera: Camera, count: int) -> tuple[float, float]:
+    """Between calls, and the most seen during screenshots. The kernel keeps no such peak, so it is sampled."""
+    peak = 0.0
+    with ThreadPoolExecutor(1) as pool:
+        shots = [pool.submit(camera) for _ in range(count)]
+        while not shots[-1].done():
+            peak = max(peak, unreclaimable_mib(pids))
+            time.sleep(0.0005)
+    for shot in shots:
+        shot.result()
+    between = unreclaimable_mib(pids)
+    return between, max(peak, between)
 
 
 def resident_helpers(marker: bytes, phone: Phone) -> list[int]:
@@ -100,9 +121,9 @@ def main() -> None:
             phone.replay(screens, "on-frame")
             phone.do("launcher", "su", "granted")
 
-        start_ms, start_mib = after_start(partial(harness.daemon, args.daemon, phones[DIRECT], http=True))
-        stdio_start_ms, _ = after_start(partial(harness.daemon, args.daemon, phones[DIRECT]))
-        peer_start_ms, peer_start_mib = after_start(partial(harness.peer, phones[PEER_NAME]))
+        start_ms = start_time(partial(harness.daemon, args.daemon, phones[DIRECT], http=True))
+        stdio_start_ms = start_time(partial(harness.daemon, args.daemon, phones[DIRECT]))
+        peer_start_ms = start_time(partial(harness.peer, phones[PEER_NAME]))
 
         ours = {
             name: stack.enter_context(harness.daemon(args.daemon, phones[name], *flags, uid=uid, http=True))
@@ -121,11 +142,13 @@ def main() -> None:
         commands = [partial(ours[route].client.call, *SMALL_COMMAND) for route in (DIRECT, WORKER)]
         direct_ms, worker_ms = interleaved_ms(commands, SMALL_CALLS)
 
-        peak_mib, peer_peak_mib = max(server.memory_mib("VmHWM") for server in ours.values()), peer.memory_mib("VmHWM")
-        worker_mib, mobilecli_mib = (
-            sum(memory_mib(pid, "VmHWM") for pid in resident_helpers(marker, phones[name]))
-            for marker, name in [(b"\0worker", WORKER), (b"\0daemon\0", PEER_NAME)]
-        )
+        workers = resident_helpers(b"\0worker", phones[USUAL])
+        if not workers:
+            raise SystemExit("the worker was not found, so its memory would be left out")
+        our_camera = cameras[list(ROUTES).index(USUAL)]
+        idle_mib, peak_mib = memory_in_use([ours[USUAL].process.pid, *workers], our_camera, len(screens))
+        peer_pids = [peer.process.pid, *resident_helpers(b"\0daemon\0", phones[PEER_NAME])]
+        peer_idle_mib, peer_peak_mib = memory_in_use(peer_pids, cameras[-1], len(screens))
         our_kb, peer_kb = (statistics.median(camera.sizes) / 1000 for camera in (cameras[0], cameras[-1]))
 
     kind = "captured" if args.screens else "simulated"
@@ -142,9 +165,8 @@ def main() -> None:
             compared("Start, to the first answer", start_ms, peer_start_ms, "ms"),
             compared("Start, over stdio", stdio_start_ms, peer_start_ms, "ms"),
             compared("`tools/list`", list_ms, peer_list_ms, "ms"),
-            compared("Resident memory after start", start_mib, peer_start_mib, "MiB"),
-            compared("Peak memory, the server", peak_mib, peer_peak_mib, "MiB"),
-            compared("Peak memory, its second process (worker; mobilecli)", worker_mib, mobilecli_mib, "MiB"),
+            compared("Memory between calls, both processes", idle_mib, peer_idle_mib, "MiB"),
+            compared("Memory at its peak, both processes", peak_mib, peer_peak_mib, "MiB"),
         ],
     )
     print_table(
