@@ -1,19 +1,21 @@
 //! Swipes, drags and scrolling.
 
+mod scroller;
+
 use std::time::Duration;
+
+use scroller::Scroller;
 
 use super::action::Prepared;
 use super::snapshot::{Depth, Snapshot};
-use super::{Action, Place, Report, ScreenCall, Spot, Target};
+use super::{Action, Place, ScreenCall, Spot, Target};
 use crate::android::bridge::Gesture;
-use crate::error::{Error, Result, bail};
-use crate::screen::{Element, Kind, Point, Rect, Want, WindowKind, hash};
+use crate::error::{Result, bail};
+use crate::screen::{Element, Kind, Point, Rect, Want, WindowKind};
 use crate::text::{quoted, shorten};
 
 const SWIPE_TIME: Duration = Duration::from_millis(300);
 const DRAG_TIME: Duration = Duration::from_millis(800);
-/// A feed has no end.
-const MOST_SCROLLS: usize = 30;
 /// A shorter stroke could be taken for a tap.
 const SHORTEST_STROKE: u32 = 48;
 
@@ -35,7 +37,8 @@ pub enum Direction {
 }
 
 pub struct Scroll {
-    pub direction: Direction,
+    /// Otherwise along the list: forward, and back if `until` has not shown by the end.
+    pub direction: Option<Direction>,
     /// The list or one of its rows. Otherwise it is the main list, or the window.
     pub list: Option<Target>,
     pub until: Option<String>,
@@ -50,6 +53,15 @@ impl Direction {
         if matches!(self, Self::Up | Self::Down) { Kind::List } else { Kind::SidewaysList }
     }
 
+    fn opposite(self) -> Self {
+        [Self::Down, Self::Up, Self::Right, Self::Left][self as usize]
+    }
+
+    /// Where a rectangle begins and ends on this axis.
+    fn span(self, rect: Rect) -> (i32, i32) {
+        if self.kind() == Kind::List { (rect.top, rect.bottom) } else { (rect.left, rect.right) }
+    }
+
     /// Over the middle three fifths: clear of the system's edge gestures, and far enough to turn a page.
     fn stroke(self, area: Rect) -> [Point; 2] {
         let Point { x, y } = area.centre();
@@ -61,7 +73,13 @@ impl Direction {
 
 impl ScreenCall {
     pub async fn swipe(&self, stroke: Stroke, observe: bool) -> Result<Action> {
-        let prepared = self.prepare(stroke.from.depth(), observe).await?;
+        let (call, prepared) = (self.clone(), self.prepare(stroke.from.depth(), observe).await?);
+        let hidden = prepared.hidden_by_keyboard(stroke.from.target(), Want::Any);
+        let hidden = hidden.map(|target| format!("swipe from {target}"));
+        prepared.uncovering(hidden, async move |prepared| call.plan_swipe(prepared, &stroke)).await
+    }
+
+    fn plan_swipe(&self, prepared: Prepared, stroke: &Stroke) -> Result<Action> {
         prepared.before.check_unlocked()?;
         let ((start, name), end) = (self.resolve(&prepared.before, &stroke.from)?, prepared.before.locate(stroke.to)?);
         self.check_touch(&prepared.before, &[start, end])?;
@@ -85,8 +103,14 @@ impl ScreenCall {
         snapshot.check_unlocked()?;
         let list = match &list {
             Some(target) => Some(self.find(snapshot, target, Want::List)?),
-            None => main_list(snapshot, direction),
+            None => match direction {
+                Some(direction) => main_list(snapshot, direction),
+                None => main_list(snapshot, Direction::Down).or_else(|| main_list(snapshot, Direction::Right)),
+            },
         };
+        let may_turn = direction.is_none();
+        let is_sideways = list.is_some_and(|list| list.kind == Kind::SidewaysList);
+        let direction = direction.unwrap_or(if is_sideways { Direction::Right } else { Direction::Down });
         // Many apps delete the row that is swiped aside, and the list's middle row is not the one that was named.
         if direction.kind() == Kind::SidewaysList && list.is_some_and(|list| list.kind == Kind::List) {
             bail!(
@@ -111,7 +135,7 @@ impl ScreenCall {
         }
         let goal = until.as_deref().map(|text| format!(" until {} shows", quoted(shorten(text, 100))));
         let summary = format!("scroll {}{}", direction.word(), goal.unwrap_or_default());
-        let scroller = Scroller { direction, area, is_list };
+        let scroller = Scroller { direction, area, is_list, may_turn: may_turn && is_list };
         Ok(prepared.plan(summary, async move |prepared| match until {
             Some(text) => scroller.until(&prepared, &text).await,
             None => scroller.once(&prepared).await,
@@ -143,92 +167,4 @@ fn would_press(snapshot: &Snapshot, from: Point, to: Point) -> bool {
 
 fn main_list(snapshot: &Snapshot, direction: Direction) -> Option<&Element> {
     snapshot.screen.lists().into_iter().find(|list| list.kind == direction.kind())
-}
-
-struct Scroller {
-    direction: Direction,
-    area: Rect,
-    /// The area is that of a list that runs this way.
-    is_list: bool,
-}
-
-impl Scroller {
-    async fn once(&self, prepared: &Prepared) -> Result<Report> {
-        let word = self.direction.word();
-        self.step(&prepared.call, &prepared.before).await?;
-        let after =
-            if prepared.observe { prepared.call.in_time(prepared.call.settled(&prepared.before)).await } else { None };
-        let Some(after) = after else { return Ok(Report::default().headed(format!("Swiped to scroll {word}."))) };
-        let said = match after.is_readable() {
-            true if self.has_moved(&prepared.before, &after) => format!("Scrolled {word}."),
-            true => self.end(),
-            false => format!("Swiped to scroll {word}."),
-        };
-        Ok(prepared.report(&after, said).await)
-    }
-
-    async fn until(&self, prepared: &Prepared, text: &str) -> Result<Report> {
-        let (call, word, wanted) = (&prepared.call, self.direction.word(), quoted(shorten(text, 100)));
-        let mut latest = None;
-        let mut count = 0;
-        let cause = loop {
-            let snapshot = latest.as_ref().unwrap_or(&prepared.before);
-            if snapshot.screen.shows(text) {
-                return Ok(prepared.report(snapshot, format!("{wanted} shows. Scrolls {word}: {count}.")).await);
-            }
-            if count == MOST_SCROLLS {
-                break "That is the most for one call; call again to go on.".into();
-            }
-            if !snapshot.is_readable() || snapshot.status.foreground != prepared.before.status.foreground {
-                break "The list is no longer to be seen.".into();
-            }
-            if let Some(reason) = call.reason_to_stop() {
-                break format!("Stopped: {reason}.");
-            }
-            match self.step(call, snapshot).await {
-                Ok(()) => count += 1,
-                Err(error) if count > 0 && !error.is_in_doubt() => break format!("At the next: {error}"),
-                Err(error) => return Err(error),
-            }
-            let Some(after) = call.in_time(call.settled(snapshot)).await else {
-                return Err(Error::new(format!(
-                    "Scrolled {word} {count} times, and ran out of time. Use get_ui_dump."
-                )));
-            };
-            let is_stuck = after.is_readable() && !self.has_moved(snapshot, &after) && !after.screen.shows(text);
-            latest = Some(after);
-            if is_stuck {
-                break self.end();
-            }
-        };
-        let said = format!("{wanted} did not show. Scrolls {word}: {count}. {cause}");
-        Ok(prepared.report(latest.as_ref().unwrap_or(&prepared.before), said).await.failing())
-    }
-
-    async fn step(&self, call: &ScreenCall, snapshot: &Snapshot) -> Result<()> {
-        let stroke = self.direction.stroke(self.area);
-        call.check_touch(snapshot, &stroke)?;
-        let [from, to] = stroke.map(|point| (point.x, point.y));
-        call.driver.touch(Gesture::Swipe { from, to, time: SWIPE_TIME, fling: false }).await
-    }
-
-    /// Only what lies in the area counts, so that a clock beside the list does not hide its end.
-    fn has_moved(&self, before: &Snapshot, after: &Snapshot) -> bool {
-        let content = |snapshot: &Snapshot| {
-            let inside = snapshot.screen.elements().iter().filter(|element| element.bounds.overlaps(self.area));
-            inside.fold(0, |sum, element| hash((sum, &element.texts, &element.id, element.bounds)))
-        };
-        content(before) != content(after)
-    }
-
-    fn end(&self) -> String {
-        match self.is_list {
-            true => format!("End of the list: nothing more came into view {}.", self.toward()),
-            false => format!("Nothing moved: there seems to be nothing more {}.", self.toward()),
-        }
-    }
-
-    fn toward(&self) -> &'static str {
-        ["above", "below", "on the left", "on the right"][self.direction as usize]
-    }
 }

@@ -2,3 +2,6 @@
 
 mod aim;
 pub(super) mod find;
+mod matches;
+pub(super) mod phrase;
+mod within;

@@ -55,8 +55,11 @@ struct Tap {
     /// An @ref or #id from the outline
     #[serde(rename = "ref")]
     reference: Option<String>,
-    /// Any part of its label
+    /// Its whole label
     text: Option<String>,
+    /// Text of the row or dialog that holds it
+    #[serde(rename = "in")]
+    within: Option<String>,
     x: Option<f64>,
     y: Option<f64>,
     /// Width of the screenshot that x,y were read from
@@ -66,6 +69,8 @@ struct Tap {
     long_press: bool,
     #[serde(default)]
     double_tap: bool,
+    /// Set a switch; safe to repeat
+    checked: Option<bool>,
     /// Set a slider
     #[schemars(range(max = 100))]
     percent: Option<f64>,
@@ -74,17 +79,20 @@ struct Tap {
 
 async fn tap_screen(call: Call, args: Tap) -> Result<Plan> {
     let observe = args.observe.unwrap_or(true);
-    let place = place(target(args.reference, args.text)?, spot("x", args.x, "y", args.y, args.image_width)?)?;
+    let place =
+        place(target(args.reference, args.text, args.within)?, spot("x", args.x, "y", args.y, args.image_width)?)?;
     let Some(place) = place else { bail!("Say what to tap: ref, text, or x and y.") };
     let screen = call.screen();
-    let action = match (args.long_press, args.double_tap, args.percent, place) {
-        (false, false, None, place) => screen.tap(place, Press::Tap, observe).await,
-        (true, false, None, place) => screen.tap(place, Press::Long, observe).await,
-        (false, true, None, place) => screen.tap(place, Press::Double, observe).await,
-        (false, false, Some(..0.0), _) => bail!("The argument percent must be 0 to 100."),
-        (false, false, Some(percent), Place::Element(slider)) => screen.slide(slider, percent, observe).await,
-        (false, false, Some(_), Place::Point(_)) => bail!("percent needs the slider's ref or text, not x and y."),
-        _ => bail!("Give only one of long_press, double_tap and percent."),
+    let action = match (args.long_press, args.double_tap, args.percent, args.checked, place) {
+        (false, false, None, None, place) => screen.tap(place, Press::Tap, observe).await,
+        (true, false, None, None, place) => screen.tap(place, Press::Long, observe).await,
+        (false, true, None, None, place) => screen.tap(place, Press::Double, observe).await,
+        (false, false, Some(..0.0), None, _) => bail!("The argument percent must be 0 to 100."),
+        (false, false, Some(percent), None, Place::Element(slider)) => screen.slide(slider, percent, observe).await,
+        (false, false, Some(_), None, Place::Point(_)) => bail!("percent needs the slider's ref or text, not x and y."),
+        (false, false, None, Some(on), Place::Element(switch)) => screen.set_checked(switch, on, observe).await,
+        (false, false, None, Some(_), Place::Point(_)) => bail!("checked needs the switch's ref or text, not x and y."),
+        _ => bail!("Give only one of long_press, double_tap, checked and percent."),
     };
     action.map(Plan::from)
 }
@@ -98,6 +106,8 @@ struct Swipe {
     #[serde(rename = "ref")]
     reference: Option<String>,
     text: Option<String>,
+    #[serde(rename = "in")]
+    within: Option<String>,
     x1: Option<f64>,
     y1: Option<f64>,
     x2: Option<f64>,
@@ -123,18 +133,19 @@ enum Direction {
 
 async fn swipe_screen(call: Call, args: Swipe) -> Result<Plan> {
     let (observe, until) = (args.observe.unwrap_or(true), given(args.until));
-    let target = target(args.reference, args.text)?;
+    let target = target(args.reference, args.text, args.within)?;
     let start = spot("x1", args.x1, "y1", args.y1, args.image_width)?;
     let end = spot("x2", args.x2, "y2", args.y2, args.image_width)?;
+    let is_stroke = start.is_some() || end.is_some() || args.drag || args.duration_ms.is_some();
     let direction = match args.direction {
-        Some(_) if start.is_some() || end.is_some() || args.drag || args.duration_ms.is_some() => {
-            bail!("direction scrolls a list, and takes no points, drag or duration_ms. Leave out one or the other.")
+        _ if is_stroke && (args.direction.is_some() || until.is_some()) => {
+            bail!("A scroll by direction or until takes no points, drag or duration_ms. Leave out one or the other.")
         }
-        Some(Direction::Up) => driver::Direction::Up,
-        Some(Direction::Down) => driver::Direction::Down,
-        Some(Direction::Left) => driver::Direction::Left,
-        Some(Direction::Right) => driver::Direction::Right,
-        None if until.is_some() => bail!("until needs a direction to scroll in."),
+        Some(Direction::Up) => Some(driver::Direction::Up),
+        Some(Direction::Down) => Some(driver::Direction::Down),
+        Some(Direction::Left) => Some(driver::Direction::Left),
+        Some(Direction::Right) => Some(driver::Direction::Right),
+        None if until.is_some() => None,
         None => {
             let (Some(from), Some(to)) = (place(target, start)?, end) else {
                 bail!("Give a direction, or a start (x1 and y1, ref or text) and an end (x2 and y2).");
@@ -153,6 +164,8 @@ struct Text {
     reference: Option<String>,
     /// The field's label
     text: Option<String>,
+    #[serde(rename = "in")]
+    within: Option<String>,
     /// Replace what it holds
     #[serde(default)]
     replace: bool,
@@ -163,7 +176,7 @@ struct Text {
 }
 
 async fn send_text(call: Call, args: Text) -> Result<Plan> {
-    let field = target(args.reference, args.text)?;
+    let field = target(args.reference, args.text, args.within)?;
     let typing = Typing { text: args.text_to_send, field, replace: args.replace, submit: args.submit };
     call.screen().type_text(typing, args.observe.unwrap_or(true)).await.map(Plan::from)
 }
@@ -190,10 +203,19 @@ async fn perform_system_action(call: Call, args: System) -> Result<Plan> {
     call.screen().system(action, args.observe.unwrap_or(true)).await.map(Plan::from)
 }
 
-fn target(reference: Option<String>, text: Option<String>) -> Result<Option<Target>> {
-    match (given(reference), given(text)) {
+pub(super) fn target(
+    reference: Option<String>,
+    text: Option<String>,
+    within: Option<String>,
+) -> Result<Option<Target>> {
+    let target = match (given(reference), given(text)) {
         (Some(_), Some(_)) => bail!("Give ref or text, not both."),
-        (reference, text) => Ok(reference.map(Target::Ref).or(text.map(Target::Text))),
+        (reference, text) => reference.map(Target::Ref).or(text.map(Target::Text)),
+    };
+    match (target, given(within)) {
+        (Some(target), Some(place)) => Ok(Some(Target::Within(Box::new(target), place))),
+        (None, Some(_)) => bail!("in says where to look. Give text or ref too, to say what for."),
+        (target, None) => Ok(target),
     }
 }
 

@@ -1,16 +1,41 @@
 //! Taps and keys, through the bridge and through the stock commands.
 
+mod covers;
+mod matching;
+mod places;
 mod stray;
 mod swipes;
+mod switches;
 
-use serde_json::json;
-use simulated_phone::{Answer, End, Fault, Input, Lock, Screen};
+use serde_json::{Value, json};
+use simulated_phone::{Advance, Answer, Capture, End, Fault, Input, Lock, Screen};
 
 use crate::screen::{on_both_routes, on_both_routes_with, outline, ref_of, showing, stock, times_run};
 use crate::support::{Daemon, assert_has, assert_lacks};
 
 pub fn inputs(daemon: &Daemon) -> Vec<Input> {
     daemon.phone.events().into_iter().map(|event| event.input).collect()
+}
+
+/// The view that a tap with these arguments reaches, or the refusal, after which nothing may have been touched.
+pub fn tapped(daemon: &Daemon, mut arguments: Value) -> Result<String, String> {
+    let before = inputs(daemon).len();
+    arguments["observe"] = false.into();
+    let reply = daemon.call("tap_screen", arguments);
+    assert_eq!(inputs(daemon).len(), before + usize::from(!reply.failed), "{}", reply.text);
+    if reply.failed { Err(reply.text) } else { Ok(daemon.phone.events().pop().unwrap().view.unwrap_or_default()) }
+}
+
+/// Where the last tap landed.
+pub fn last_tap(daemon: &Daemon) -> (i32, i32) {
+    let Some(Input::Tap(x, y)) = inputs(daemon).pop() else { panic!("{:?}", inputs(daemon)) };
+    (x, y)
+}
+
+/// Shows each dump in turn, moving on at every touch or key.
+pub fn replay_in_turn(daemon: &Daemon, dumps: &[String]) {
+    let captures: Vec<_> = dumps.iter().map(|dump| Capture { xml: dump.clone().into(), picture: None }).collect();
+    daemon.phone.replay_all(&captures, Advance::OnInput).unwrap();
 }
 
 fn last_view(daemon: &Daemon) -> String {
@@ -43,7 +68,7 @@ fn an_action_says_when_nothing_changed_and_skips_the_look_when_asked() {
 }
 
 #[test]
-fn what_is_gone_ambiguous_disabled_or_covered_is_not_tapped() {
+fn what_is_gone_ambiguous_or_disabled_is_not_tapped() {
     on_both_routes(Screen::List, |daemon| {
         let row = ref_of(&outline(daemon), "\"Item 2\"");
         assert_has(&daemon.err("tap_screen", json!({ "text": "Item" })), &row);
@@ -54,9 +79,6 @@ fn what_is_gone_ambiguous_disabled_or_covered_is_not_tapped() {
 
         daemon.phone.show(Screen::Settings);
         assert_has(&daemon.err("tap_screen", json!({ "text": "System update" })), "disabled");
-        daemon.phone.show(Screen::Form);
-        daemon.phone.change(|state| state.ui.keyboard_shown = true);
-        assert_has(&daemon.err("tap_screen", json!({ "text": "Submit" })), "under something");
         assert_eq!(inputs(daemon), []);
     });
 }
@@ -108,7 +130,8 @@ fn bad_arguments_are_refused_before_anything_is_touched() {
         ("tap_screen", json!({ "text": "Wi-Fi", "long_press": true, "double_tap": true }), "only one"),
         ("tap_screen", json!({ "text": "Bluetooth", "percent": 5 }), "not a slider"),
         ("swipe_screen", json!({ "x1": 5, "y1": 5 }), "Give a direction"),
-        ("swipe_screen", json!({ "until": "Item 9" }), "needs a direction"),
+        ("tap_screen", json!({ "x": 5, "y": 5, "checked": true }), "ref or text"),
+        ("tap_screen", json!({ "x": 5, "y": 5, "in": "Wi-Fi" }), "Give text or ref too"),
         ("swipe_screen", json!({ "direction": "up", "x2": 5, "y2": 5 }), "takes no points"),
         ("perform_system_action", json!({ "action": "PASTE" }), "Unknown action"),
         ("perform_system_action", json!({ "action": "5" }), "Unknown action"),
@@ -197,7 +220,7 @@ fn acting_holds_the_screen_and_the_owner_can_take_it() {
 #[test]
 fn a_dry_run_names_the_target_and_touches_nothing() {
     on_both_routes_with(&["--dry-run"], Screen::Form, |daemon| {
-        assert_has(&daemon.ok("tap_screen", json!({ "text": "agree" })), "\"I agree\"");
+        assert_has(&daemon.ok("tap_screen", json!({ "text": "i agree" })), "\"I agree\"");
         assert_has(&daemon.ok("send_text", json!({ "text": "Body", "text_to_send": "你好" })), "Would type \"你好\"");
         assert_lacks(&daemon.ok("send_text", json!({ "text": "Password", "text_to_send": "hunter2" })), "hunter2");
         assert_eq!((inputs(daemon), daemon.phone.state().clipboard), (vec![], String::new()));

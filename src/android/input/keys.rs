@@ -1,5 +1,6 @@
 //! The numbers of Android's `KeyEvent`.
 
+pub const BACK: u16 = 4;
 pub const A: u16 = 29;
 pub const V: u16 = 50;
 pub const ENTER: u16 = 66;

@@ -1,34 +1,53 @@
 //! Chooses where a finger goes.
 
+use std::collections::HashSet;
+
 use crate::error::{Result, bail};
+use crate::screen::layout::cover;
 use crate::screen::layout::mask::Mask;
+use crate::screen::target::phrase::{Fit, Phrase};
 use crate::screen::{Element, Kind, Point, Rect, Screen};
 
 /// How far from anything else, in pixels, the centre of a target must be to be used.
 const CLEARANCE: i32 = 12;
 
+/// What overlaps a target.
+struct Obstacles {
+    /// These take a touch first.
+    above: Vec<Rect>,
+    /// Controls that seem to lie under it.
+    doubtful: Vec<Rect>,
+    /// Cards and texts on a map or a backdrop. The tree does not say whether they let a touch through.
+    drawn: Vec<Rect>,
+}
+
 impl Screen {
     /// A point of the element that nothing covers and none of its children would take.
     pub fn aim(&self, element: &Element) -> Result<Point> {
-        let target = &self.facts[element.node];
-        let inside = self.tree.subtree(element.node);
-        let mut above = self.windows_above(element);
-        let mut doubtful = Vec::new();
-        for node in self.tree.windows[element.window].nodes.clone() {
-            let other = &self.facts[node];
-            let is_around = self.tree.subtree(node).contains(&element.node);
-            if is_around || !other.control || !other.bounds.overlaps(target.bounds) {
-                continue;
-            }
-            if other.takes_taps && other.rank < target.rank {
-                above.push(other.bounds);
-            } else if inside.contains(&node) || !other.bounds.encloses(target.bounds) {
-                doubtful.push(other.bounds);
-            }
-        }
+        self.aim_node(element, element.node)
+    }
+
+    /// As [`Self::aim`], but at the part of the element that says `text`, where a tap elsewhere might do another thing.
+    pub fn aim_at(&self, element: &Element, text: &str) -> Result<Point> {
+        let phrase = Phrase::new(text);
+        let lines: HashSet<usize> = self.elements.iter().map(|line| line.node).collect();
+        let below = |node: usize| self.tree.lineage(node).take_while(|&outer| outer != element.node);
+        let mut folded = self.tree.subtree(element.node).filter(|&node| self.fit_node(node, &phrase) >= Fit::Whole);
+        let speaker = folded.find(|&node| !below(node).any(|outer| lines.contains(&outer)));
+        let part = speaker.and_then(|speaker| {
+            let button = below(speaker).find(|&node| self.tree.nodes[node].clickable);
+            button.or(self.is_spacious(element).then_some(speaker))
+        });
+        self.aim_node(element, part.filter(|&part| !self.facts[part].bounds.is_empty()).unwrap_or(element.node))
+    }
+
+    fn aim_node(&self, element: &Element, node: usize) -> Result<Point> {
+        let target = &self.facts[node];
+        let Obstacles { above, mut doubtful, mut drawn } = self.obstacles(element, node);
         // The order of drawing is often a guess, so keep off every neighbour where there is room to.
         doubtful.extend(&above);
-        let clear = free_point(target.bounds, &doubtful);
+        drawn.extend(&doubtful);
+        let clear = free_point(target.bounds, &drawn).or_else(|| free_point(target.bounds, &doubtful));
         // A ListView takes the tap itself, and then opens the row under it.
         if clear.is_none() && element.kind.is_list() && target.holds_rows {
             bail!("{} has no spot of its own. Tap a control inside it.", self.line(element));
@@ -42,8 +61,8 @@ impl Screen {
             None if target.bounds.is_empty() => bail!("{} has no place on the screen to tap.", self.line(element)),
             None if target.filled => bail!("{} has no spot of its own. Tap a control inside it.", self.line(element)),
             None => bail!(
-                "{} is under something else, so nothing was tapped. Close what covers it (BACK hides a keyboard or \
-                 a dialog), or scroll it clear.",
+                "{} is under something else, so nothing was tapped. Close what covers it (BACK closes a dialog), or \
+                 scroll it clear.",
                 self.line(element)
             ),
         }
@@ -82,9 +101,65 @@ impl Screen {
         under.filter(|control| !control.kind.is_list()).min_by_key(|control| self.facts[control.node].rank)
     }
 
-    /// The roomiest part of the element that no other window lies on: where a swipe can run.
+    /// The roomiest part of the element that nothing lies on: where a swipe can run.
     pub fn open_area(&self, element: &Element) -> Option<Rect> {
-        free_area(element.bounds, &self.windows_above(element))
+        let Obstacles { mut above, mut drawn, .. } = self.obstacles(element, element.node);
+        let windows = self.windows_above(element);
+        if !element.kind.is_list() {
+            drawn.extend(&above);
+            return free_area(element.bounds, &drawn).or_else(|| free_area(element.bounds, &above));
+        }
+        // A list takes a swipe from its rows, and a button that floats beside the finger's path is no hindrance.
+        let Point { x, y } = element.bounds.centre();
+        let path = match element.kind {
+            Kind::List => Rect { left: x, right: x + 1, ..element.bounds },
+            _ => Rect { top: y, bottom: y + 1, ..element.bounds },
+        };
+        let rows: HashSet<Rect> = self.tree.subtree(element.node).map(|row| self.surface(row)).collect();
+        above.retain(|other| !rows.contains(other) && other.overlaps(path));
+        above.extend(&windows);
+        free_area(element.bounds, &above).or_else(|| free_area(element.bounds, &windows))
+    }
+
+    fn obstacles(&self, element: &Element, node: usize) -> Obstacles {
+        let (target, inside) = (&self.facts[node], self.tree.subtree(node));
+        let window = &self.tree.windows[element.window];
+        let is_spacious = node == element.node && self.is_spacious(element);
+        let mut found = Obstacles { above: self.windows_above(element), doubtful: Vec::new(), drawn: Vec::new() };
+        for position in window.nodes.clone() {
+            let other = &self.facts[position];
+            if !(other.bounds.overlaps(target.bounds) || other.is_frame) || self.tree.subtree(position).contains(&node)
+            {
+                continue;
+            }
+            let (surface, is_on_top) = (self.surface(position), other.rank < target.rank);
+            let is_page = cover::is_page(&self.tree, &self.facts, position, window) && !inside.contains(&position);
+            if is_on_top && is_page {
+                found.above.push(cover::page(&self.tree, &self.facts, position).1);
+            } else if is_on_top && other.takes_taps {
+                found.above.push(surface);
+            } else if other.control && (inside.contains(&position) || !surface.encloses(target.bounds)) {
+                found.doubtful.push(surface);
+            } else if is_spacious && is_on_top && other.labels > 0 && !surface.encloses(target.bounds) {
+                // A wrapper may be far larger than the one thing in it.
+                found.drawn.extend((other.labelled || self.tree.children(position).count() > 1).then_some(surface));
+            }
+        }
+        if is_spacious && window.bounds.top <= 0 {
+            // A dump of one window does not show the status bar that lies on it.
+            found.drawn.push(Rect { bottom: window.bounds.height() / 20, ..window.bounds });
+        }
+        found
+    }
+
+    fn surface(&self, node: usize) -> Rect {
+        cover::surface(&self.tree, &self.facts, node)
+    }
+
+    /// A map or a backdrop, on which other things are drawn.
+    fn is_spacious(&self, element: &Element) -> bool {
+        let is_surface = matches!(element.kind, Kind::Button | Kind::Image);
+        is_surface && element.bounds.area() > self.tree.windows[element.window].bounds.area() / 3
     }
 
     fn windows_above(&self, element: &Element) -> Vec<Rect> {

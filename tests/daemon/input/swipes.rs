@@ -3,8 +3,8 @@
 use serde_json::json;
 use simulated_phone::{Answer, End, Input, Screen};
 
-use super::inputs;
-use crate::outline::views::{app, button, view};
+use super::{inputs, replay_in_turn};
+use crate::outline::views::{app, button, text, view};
 use crate::screen::{on_both_routes, outline, ref_of, stock, times_run};
 use crate::support::{assert_has, assert_lacks, eventually};
 
@@ -88,4 +88,32 @@ fn a_sideways_list_is_scrolled_inside_itself() {
     let is_leftward =
         |input: &Input| matches!(input, Input::Swipe { from: (from, 550), to: (to, 550), .. } if from > to);
     assert!(!inputs.is_empty() && inputs.iter().all(is_leftward), "{inputs:?}");
+}
+
+#[test]
+fn until_needs_no_direction_and_turns_at_the_end() {
+    on_both_routes(Screen::List, |daemon| {
+        daemon.phone.change(|state| state.ui.items.truncate(24));
+        assert_has(&daemon.ok("swipe_screen", json!({ "until": "Item 24" })), "Scrolls down:");
+        // "Item 20" to "Item 24" show, and none of them is this.
+        assert_has(&daemon.ok("swipe_screen", json!({ "until": "Item 2" })), "Scrolls down and up:");
+        assert!(daemon.phone.view("Item 2").is_some());
+    });
+}
+
+#[test]
+fn until_goes_on_while_only_a_sliver_shows() {
+    let daemon = stock(Screen::List);
+    let page = |top, bottom| {
+        let content = [text([0, 700, 1080, 900], "Small print"), button([0, top, 1080, bottom], "同意")];
+        app(&[view("ScrollView", [0, 300, 1080, 2400], "scrollable", &content)])
+    };
+    for (sliver, finger_goes_up) in [(page(2390, 2400), true), (page(300, 308), false)] {
+        replay_in_turn(&daemon, &[sliver, page(1200, 1350)]);
+        assert_has(&daemon.ok("swipe_screen", json!({ "direction": "down", "until": "同意" })), "down: 1.");
+        let Some(Input::Swipe { from, to, .. }) = inputs(&daemon).pop() else { panic!("no swipe") };
+        assert_eq!(to.1 < from.1, finger_goes_up);
+    }
+    daemon.phone.replay(page(2340, 2400), None);
+    assert_has(&daemon.ok("swipe_screen", json!({ "until": "同意" })), "shows. Scrolls down: 1.");
 }

@@ -10,7 +10,7 @@ fn found(screen: &Screen, query: Query, want: Want) -> String {
     without_refs(&match screen.find(query, want) {
         Found::None => "none".into(),
         Found::One(element) => screen.line(element),
-        Found::Several(elements) => screen.lines(&elements),
+        Found::Several(elements) | Found::Partly(elements) | Found::Outside(elements) => screen.lines(&elements),
     })
 }
 
@@ -28,7 +28,7 @@ fn text_and_ids_find_one_several_or_none() {
     ]));
     let by_text = |words| found(&screen, Query::Text(words), Want::Any);
     assert_eq!(by_text(" SAVE "), r#"@ "Save""#);
-    assert_eq!(by_text("sav"), "@ \"Save\" at 540,625\n@ \"Save as\" at 540,775");
+    assert_eq!(by_text("sav"), "\"Save\" at 540,475\n@ \"Save\" at 540,625\n@ \"Save as\" at 540,775");
     for words in ["home", "Wi-Fi | Home", "wi-fi home"] {
         assert_eq!(by_text(words), r#"@ "Wi-Fi | Home""#);
     }
@@ -55,8 +55,8 @@ fn a_tap_keeps_off_the_keyboard_and_is_refused_under_it() {
 fn the_navigation_bar_does_not_outbid_the_app() {
     let bar = window("SYSTEM", 1, [0, 2300, 1080, 2400], "", &[button([400, 2300, 600, 2400], "Home")]);
     let with = |row| screen(&display(&[bar.clone(), window("APPLICATION", 0, FULL, "", &[button(strip(0), row)])]));
-    assert_eq!(found(&with("Home network"), Query::Text("Home"), Want::Any).lines().count(), 2);
-    assert_eq!(found(&with("Office"), Query::Text("Home"), Want::Any), r#"@ "Home""#);
+    assert!(matches!(with("Home network").find(Query::Text("Home"), Want::Any), Found::Partly(_)));
+    assert!(matches!(with("Office").find(Query::Text("Home"), Want::Any), Found::Outside(_)));
 }
 
 #[test]

@@ -120,10 +120,12 @@ impl Phone {
 }
 
 /// A list takes a swipe from its rows. Otherwise the deepest view that handles touches gets it, even if disabled.
+/// A list keeps a tap on its content from whatever lies beneath.
 fn receiver<'a>(window: &'a Window, point: (i32, i32), input: &Input) -> Option<&'a View> {
     let list = window.root.at(point, &|view| view.scrollable || view.progress.is_some());
-    let target =
-        window.root.at(point, &|view| view.clickable || view.long_clickable || view.class.ends_with("SeekBar"));
+    let takes_taps = |view: &View| view.clickable || view.long_clickable || view.class.ends_with("SeekBar");
+    let is_content = |view: &View| view.scrollable && view.children.iter().any(|child| child.bounds.contains(point));
+    let target = window.root.at(point, &|view| takes_taps(view) || is_content(view)).filter(|view| takes_taps(view));
     if matches!(input, Input::Swipe { .. }) { list.or(target) } else { target }
 }
 
