@@ -1,5 +1,9 @@
 //! `dumpsys window`: the display, the lock screen, and whose windows show.
 
+mod list;
+
+pub use list::{Role, SYSTEM_UI, Window, app_of};
+
 use super::dumpsys;
 use crate::error::{Result, bail};
 use crate::exec::Exec;
@@ -19,16 +23,8 @@ pub struct Status {
     pub foreground: Option<String>,
     /// The package whose window takes keys.
     pub focus: Option<String>,
-    /// The packages that have a window on the screen, from the top down.
-    pub showing: Vec<String>,
-}
-
-struct Window<'a> {
-    /// As in `Window{170c7e5 u0 title}`.
-    id: &'a str,
-    is_activity: bool,
-    package: Option<&'a str>,
-    shows: bool,
+    /// From the top down, hidden ones too.
+    pub windows: Vec<Window>,
 }
 
 pub async fn status(exec: &Exec) -> Result<Status> {
@@ -42,21 +38,27 @@ pub async fn status(exec: &Exec) -> Result<Status> {
 }
 
 impl Status {
+    /// The windows on the screen, from the top down.
+    pub fn showing(&self) -> impl Iterator<Item = &Window> {
+        self.windows.iter().filter(|window| window.shows)
+    }
+
     pub fn parse(dump: &str) -> Self {
         let dump = without_last_anr(dump);
         let display = default_display(dump);
-        let windows = windows(dump);
+        let windows = list::parse(dump);
         let global = values(dump, "mGlobalConfiguration=").next().unwrap_or_default();
         let sizes = values(display, "init=").next().unwrap_or_default();
         let first = |key| values(display, key).chain(values(dump, key));
 
         let focus = first("mCurrentFocus=Window{").next().and_then(|focus| {
             let window = windows.iter().find(|window| window.id == word(focus));
-            window.and_then(|window| window.package).or_else(|| component_package(focus))
+            window
+                .map(|window| &*window.package)
+                .filter(|package| !package.is_empty())
+                .or_else(|| component_package(focus))
         });
-        let top_activity = || windows.iter().find(|window| window.shows && window.is_activity)?.package;
-        let mut showing: Vec<_> = windows.iter().filter(|it| it.shows).filter_map(|it| it.package).collect();
-        showing.dedup();
+        let top_activity = || Some(&*windows.iter().find(|it| it.shows && it.role == Role::Activity)?.package);
         Self {
             size: values(sizes, "cur=").find_map(dimensions).or_else(|| configured_size(global)),
             density: density(sizes).or_else(|| density(global)),
@@ -67,7 +69,7 @@ impl Status {
             locked: locked(dump),
             foreground: first("mFocusedApp=").find_map(component_package).or_else(top_activity).map(str::to_owned),
             focus: focus.map(str::to_owned),
-            showing: showing.into_iter().map(str::to_owned).collect(),
+            windows,
         }
     }
 }
@@ -127,15 +129,4 @@ fn locked(dump: &str) -> Option<bool> {
 /// The package in `ActivityRecord{fd52476 u0 com.android.settings/.Settings t6}`.
 fn component_package(record: &str) -> Option<&str> {
     record.split_whitespace().find_map(|word| Some(word.split_once('/')?.0))
-}
-
-fn windows(dump: &str) -> Vec<Window<'_>> {
-    let window = |block| {
-        let name = str::lines(block).next()?.split_once(" Window{")?.1;
-        // Android 8.0 has no isOnScreen.
-        let shows = values(block, "isOnScreen=").chain(values(block, "isReadyForDisplay()=")).find_map(flag);
-        let package = values(block, "package=").next().map(word).filter(|package| *package != "null");
-        Some(Window { id: word(name), is_activity: name.contains('/'), package, shows: shows.unwrap_or(true) })
-    };
-    dump.split("\n  Window #").skip(1).filter_map(window).collect()
 }

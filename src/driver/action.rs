@@ -32,14 +32,7 @@ impl ScreenCall {
     pub(super) async fn prepare(&self, depth: Depth, observe: bool) -> Result<Prepared> {
         let acting = self.queue().await?;
         self.driver.recheck_lock().await;
-        let mut before = self.snapshot(depth).await;
-        if depth == Depth::Glance && !before.has_tree && !self.access.touches_protected {
-            // Only the tree can tell whether input would keep clear of a protected window beside the app.
-            let is_beside = before.protected_in_view().is_some_and(|app| Some(app) != before.status.focus.as_deref());
-            if is_beside {
-                before = self.snapshot(Depth::Tree).await;
-            }
-        }
+        let before = if depth == Depth::Glance { self.glance().await } else { self.snapshot(depth).await };
         let seen_before = self.driver.memory().last_seen;
         let call = self.clone();
         Ok(Prepared { call, before, seen_before, began: Timestamp::now(), observe, expects_app: true, _acting: acting })

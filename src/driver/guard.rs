@@ -1,12 +1,17 @@
-//! Keeps input off the lock screen, and protected apps from those who may not use them.
-//!
-//! Whoever can type into Termux, Shizuku or a root manager has a shell, whatever toolsets are off.
+//! Keeps input off the lock screen, and input and pictures off what is closed to the caller.
+
+use std::time::Duration;
+
+use tokio::time::sleep;
 
 use super::ScreenCall;
+use super::closed::Closure;
 use super::snapshot::{Depth, Snapshot};
-use crate::android::pm::is_protected;
 use crate::error::{Error, Result, bail};
-use crate::screen::{Node, Point, WindowKind};
+use crate::screen::{Point, Rect, Window, WindowKind};
+
+/// How often the screen is checked during a recording.
+const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 
 impl Snapshot {
     pub fn check_unlocked(&self) -> Result<()> {
@@ -28,43 +33,54 @@ impl Snapshot {
         self.status_error.clone().map_or(Ok(()), Err)
     }
 
-    /// A protected app that has a window on the screen.
-    pub fn protected_in_view(&self) -> Option<&str> {
-        let in_tree = self.screen.windows().iter().map(|window| &window.package);
-        let Snapshot { status, .. } = self;
-        in_tree.chain(&status.showing).chain(&status.focus).map(String::as_str).find(|package| is_protected(package))
+    /// Whether only the tree, which was not read, can tell where a touch keeps clear of what is closed.
+    pub fn needs_tree(&self) -> bool {
+        let closed = &self.closed;
+        let is_beside = closed.focus.is_none() && (!closed.in_view.is_empty() || closed.keyboard.is_some());
+        !self.has_tree && !self.is_off() && (is_beside || closed.needs_tree)
     }
 
-    /// Whether the app in focus is of a kind that draws the recent apps.
-    fn may_be_recents(&self) -> bool {
-        let is_home = |package: &str| ["launcher", "home", "systemui"].iter().any(|part| package.contains(part));
-        self.status.focus.as_deref().is_some_and(is_home) && !self.is_off() && !self.is_locked()
+    /// A line on why the window in use is withheld. Empty if it is not.
+    pub fn why_withheld(&self) -> String {
+        let front = self.screen.front_window().filter(|window| window.withheld && !self.is_off());
+        let closure = front.and_then(|front| self.closed.windows[self.index_of(front)?].as_ref());
+        closure.map(|closure| format!("\n{} HOME and launch_app still work.", closure.refusal)).unwrap_or_default()
     }
 
-    /// Among the recent apps, a thumbnail of the terminal is the launcher's own. Its card is named as its icon is,
-    /// and is far taller.
-    fn may_show_terminal_card(&self) -> bool {
-        let height = self.screen.size().map_or(0, |(_, height)| height as i32);
-        let is_card = |node: &Node| node.description.contains("Termux") && node.bounds.height() > height / 5;
-        self.may_be_recents() && (!self.has_tree || self.screen.tree().nodes().iter().any(is_card))
+    fn index_of(&self, window: &Window) -> Option<usize> {
+        self.screen.windows().iter().position(|other| std::ptr::eq(other, window))
     }
 
-    /// A protected app that keys would, or might, go to.
-    fn protected_in_focus(&self) -> Option<&str> {
-        let Some(focus) = self.status.focus.as_deref() else { return self.protected_in_view() };
-        let active = self.screen.windows().iter().filter(|window| window.active).map(|window| window.package.as_str());
-        active.chain([focus]).find(|package| is_protected(package))
-    }
-
-    /// A protected app that a touch here would, or might, reach.
-    fn protected_at(&self, point: Point) -> Option<&str> {
-        let in_view = self.protected_in_view()?;
+    /// What closes the window, or the part of it, that a touch here would or might reach.
+    fn closure_at(&self, point: Point) -> Option<&Closure> {
+        let closed = &self.closed;
+        let window = self.screen.window_at(point);
+        let index = window.and_then(|window| self.index_of(window));
+        let area = closed.areas.iter().find(|area| Some(area.window) == index && area.bounds.contains(point));
+        let known = area.map(|area| &area.closure).or_else(|| closed.windows[index?].as_ref());
         // A dump that names no windows holds only the one in use, and says nothing of what floats over it.
-        match self.screen.window_at(point).filter(|window| window.id.is_some() && !window.package.is_empty()) {
-            Some(window) if is_protected(&window.package) => Some(&window.package),
-            Some(window) if window.kind == WindowKind::Keyboard => self.protected_in_focus(),
-            Some(_) => None,
-            None => Some(in_view),
+        match window.filter(|window| window.id.is_some() && !window.package.is_empty()) {
+            Some(_) => known,
+            None => known.or(closed.in_view.first()),
+        }
+    }
+
+    /// Where the keyboard must be painted over, or why there can be no picture.
+    fn keyboard_to_hide(&self) -> Result<Option<Rect>> {
+        self.check_known()?;
+        let closed = &self.closed;
+        let mut closures =
+            closed.in_view.iter().chain(&closed.toast).chain(closed.areas.iter().map(|area| &area.closure));
+        if let Some(closure) = closures.find(|closure| closure.hides) {
+            return Err(closure.refusal.clone().reworded(|why| format!("No picture was taken. {why} HOME leaves it.")));
+        }
+        if self.needs_tree() {
+            bail!("No picture was taken: this screen may show a closed app, and cannot be read to tell. Try again.");
+        }
+        let Some(closure) = &closed.keyboard else { return Ok(None) };
+        match self.screen.windows().iter().find(|window| window.kind == WindowKind::Keyboard) {
+            Some(keyboard) => Ok(Some(keyboard.bounds)),
+            None => Err(closure.refusal.clone().reworded(|why| format!("No picture was taken. {why} BACK hides it."))),
         }
     }
 }
@@ -72,42 +88,63 @@ impl Snapshot {
 impl ScreenCall {
     pub(super) fn check_touch(&self, snapshot: &Snapshot, points: &[Point]) -> Result<()> {
         snapshot.check_unlocked()?;
-        self.keep_from(points.iter().find_map(|point| snapshot.protected_at(*point)))
+        points.iter().try_for_each(|point| self.keep_from(snapshot.closure_at(*point)))
     }
 
     pub(super) fn check_keys(&self, snapshot: &Snapshot) -> Result<()> {
         snapshot.check_unlocked()?;
-        self.keep_from(snapshot.protected_in_focus())
+        self.keep_from(snapshot.closed.focus.as_ref())
     }
 
-    /// Refuses a limited token a picture that would show a protected app.
-    pub(super) async fn check_picture(&self) -> Result<()> {
-        if self.access.is_owner {
-            return Ok(());
+    /// Refuses a picture that would show something closed. Gives the place of a keyboard that must be painted over.
+    pub(super) async fn check_picture(&self) -> Result<Option<Rect>> {
+        if self.rules.secure_apps.is_none() && self.apps().await.sees_everything() {
+            return Ok(None);
         }
-        let mut snapshot = self.snapshot(Depth::Glance).await;
-        if !snapshot.has_tree && snapshot.may_be_recents() {
-            snapshot = self.snapshot(Depth::Tree).await;
-        }
-        snapshot.check_known()?;
-        if snapshot.may_show_terminal_card() {
-            bail!("Termux may be among the recent apps shown, and only the owner's token may see it. Use get_ui_dump.");
-        }
-        match snapshot.protected_in_view() {
-            Some(package) => bail!(
-                "{package} is on the screen, and only the owner's token may see it. Leave it with HOME, then look again."
-            ),
-            None => Ok(()),
-        }
+        self.glance().await.keyboard_to_hide()
     }
 
-    fn keep_from(&self, protected: Option<&str>) -> Result<()> {
-        let refusal = |package| {
-            Error::new(format!(
-                "{package} takes no input unless the shell toolset is on, since it would give a shell. Nothing was \
-                 done; leave it with HOME or launch_app."
-            ))
+    /// Runs a recording, and fails it if something closed shows meanwhile.
+    pub async fn while_open<T>(&self, recording: impl Future<Output = Result<T>>) -> Result<T> {
+        let check = async || match self.check_picture().await {
+            Ok(None) => Ok(()),
+            Ok(Some(_)) => bail!("No video was kept: the keyboard showed, which is closed to this agent."),
+            Err(error) => Err(error.reworded(|why| format!("No video was kept. {why}"))),
         };
-        protected.filter(|_| !self.access.touches_protected).map(refusal).map_or(Ok(()), Err)
+        check().await?;
+        // The recording is never dropped: it has files to remove.
+        let mut recording = std::pin::pin!(recording);
+        let watch = async {
+            loop {
+                sleep(WATCH_INTERVAL).await;
+                if let Err(error) = check().await {
+                    break error;
+                }
+            }
+        };
+        tokio::select! {
+            recorded = &mut recording => check().await.and(recorded),
+            error = watch => recording.await.and(Err(error)),
+        }
+    }
+
+    /// A snapshot that has the tree only if that is quick, or is needed to tell what is closed.
+    pub(super) async fn glance(&self) -> Snapshot {
+        let snapshot = self.snapshot(Depth::Glance).await;
+        if snapshot.needs_tree() { self.snapshot(Depth::Tree).await } else { snapshot }
+    }
+
+    fn keep_from(&self, closure: Option<&Closure>) -> Result<()> {
+        let Some(closure) = closure else { return Ok(()) };
+        let refusal = match &closure.needs_shell {
+            None => Err(closure.refusal.clone()),
+            Some(package) => (self.use_shell)().map_err(|error: Error| {
+                error.reworded(|why| {
+                    format!("{package} takes no input without the shell toolset, since it gives a shell. {why}")
+                })
+            }),
+        };
+        refusal
+            .map_err(|error| error.reworded(|why| format!("{why} Nothing was done; HOME and launch_app still work.")))
     }
 }

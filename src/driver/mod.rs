@@ -4,6 +4,8 @@
 //! That changes nothing and yields an [`Action`]. Running it touches the screen, lets it settle, and reports.
 
 mod action;
+mod apps;
+mod closed;
 mod guard;
 mod inject;
 mod probe;
@@ -24,6 +26,7 @@ mod wait;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use action::Action;
+pub use apps::AppRules;
 pub use probe::{Probe, Route};
 pub use screenshot::{Crop, Shot};
 pub use shown::Outline;
@@ -37,6 +40,7 @@ pub use typing::Typing;
 pub use wait::Awaited;
 
 use crate::android::bridge::Bridge;
+use crate::error::Result;
 use crate::exec::Exec;
 use crate::screen::frame::Picture;
 use crate::state::{Home, Options};
@@ -60,6 +64,7 @@ pub struct Driver {
 struct Memory {
     turn: Option<turn::Turn>,
     status: Option<snapshot::KnownStatus>,
+    apps: apps::KnownApps,
     /// The fingerprint of the screen that was last read.
     last_seen: Option<u64>,
     /// The window that was last waited for in vain to get its content.
@@ -77,6 +82,9 @@ pub struct ScreenCall {
     /// The token's name.
     pub name: String,
     pub access: Access,
+    pub rules: Arc<AppRules>,
+    /// Passes the shell toolset's check, before input goes to a protected app.
+    pub use_shell: Arc<dyn Fn() -> Result<()> + Send + Sync>,
     pub deadline: Instant,
     /// The most bytes that a picture may have.
     pub picture_limit: usize,
@@ -87,9 +95,8 @@ pub struct ScreenCall {
 /// What a caller may see and touch. A reply never shows what the tool for it would be refused.
 #[derive(Clone, Copy)]
 pub struct Access {
-    /// Only the owner sees protected windows, and the owner can always take the turn.
+    /// The owner can always take the turn.
     pub is_owner: bool,
-    pub touches_protected: bool,
     pub sees_outline: bool,
     pub sees_pictures: bool,
     pub sees_crashes: bool,

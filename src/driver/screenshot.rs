@@ -53,11 +53,14 @@ impl ScreenCall {
             false if is_scaled => Some(self.snapshot(Depth::Glance).await),
             false => None,
         };
-        self.check_picture().await?;
+        let keyboard_before = self.check_picture().await?;
         let crop = shot.crop.as_ref().map(|crop| self.edges(snapshot.as_ref(), crop)).transpose()?;
         let mut canvas = self.driver.frame(Framing { crop, max_side: shot.max_side }).await?;
-        // A protected window may have come up meanwhile.
-        self.check_picture().await?;
+        // A closed window may have come up meanwhile.
+        let keyboard = keyboard_before.into_iter().chain(self.check_picture().await?).reduce(Rect::union);
+        if let Some(bounds) = keyboard {
+            canvas.paint_over(edges(bounds));
+        }
 
         let darkness = if crop.is_none() { canvas.darkness() } else { Darkness::Lit };
         let legend = snapshot.filter(|_| shot.marks).map(|snapshot| mark(&mut canvas, &snapshot)).unwrap_or_default();
@@ -67,6 +70,9 @@ impl ScreenCall {
         let mut text = caption(&picture);
         if shot.encoding == Encoding::Png && picture.mime_type != "image/png" {
             text += " As PNG it was too large for a reply, so it is a JPEG.";
+        }
+        if keyboard.is_some() {
+            text += " The keyboard is painted over; send_text types without it.";
         }
         text += match darkness {
             Darkness::Lit => "",

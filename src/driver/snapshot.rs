@@ -6,12 +6,12 @@ mod tree;
 
 pub(super) use status::KnownStatus;
 
+use super::closed::Closed;
 use super::{Report, ScreenCall, Shot, toast};
 use crate::android::bridge::{Mark, Toast};
-use crate::android::pm::is_protected;
 use crate::android::window::Status;
 use crate::error::{Error, Kind, Result};
-use crate::screen::{Attributes, Options, Screen, Tree, WindowKind};
+use crate::screen::{Attributes, Options, Screen, Tree};
 
 const UNRESPONSIVE: &str = "The app in front does not answer, so its screen cannot be read. It may be busy or hung: \
                             use wait_for, or leave it with HOME.";
@@ -21,6 +21,7 @@ pub(super) struct Snapshot {
     /// Empty when the tree was not read.
     pub screen: Screen,
     pub status: Status,
+    pub closed: Closed,
     /// Set when the bridge read it.
     pub mark: Option<Mark>,
     /// The last few, however long ago.
@@ -69,7 +70,7 @@ impl Snapshot {
     pub fn outline(&self, options: Options) -> String {
         match self.note() {
             Some(note) if self.is_off() && self.screen.windows().is_empty() => format!("({note})"),
-            note => self.screen.render(&Options { note, ..options }),
+            note => self.screen.render(&Options { note, ..options }) + &self.why_withheld(),
         }
     }
 }
@@ -93,7 +94,7 @@ impl ScreenCall {
         let text = match (&snapshot.tree_error, reading) {
             (Some(error), _) => error.to_string(),
             (None, Reading::Xml(attributes)) if !snapshot.screen.windows().is_empty() => {
-                snapshot.screen.xml(&attributes)
+                snapshot.screen.xml(&attributes) + &snapshot.why_withheld()
             }
             (None, Reading::Xml(_)) => snapshot.outline(Options::default()),
             (None, Reading::Outline(options)) => snapshot.outline(options),
@@ -127,26 +128,17 @@ impl ScreenCall {
         let tree_error = tree_error.or_else(|| is_hung.then(|| Error::new(UNRESPONSIVE)));
         // After the tree, which can take seconds: this is what an action is checked against.
         let (status, status_error) = split(driver.status(&tree, mark).await);
-        if !self.access.is_owner {
-            withhold_protected(&mut tree);
-            toasts.retain(|toast| !is_protected(&toast.package));
-        }
+        let closed = self.close(&mut tree, &mut toasts, &status, status_error.as_ref()).await;
         let mut screen = Screen::new(tree, status.size);
         if has_tree {
             driver.shorten_refs(&mut screen);
             driver.memory().last_seen = Some(screen.fingerprint());
         }
         let tree_error = tree_error.filter(|_| status.awake != Some(false));
-        Snapshot { screen, status, mark, toasts, has_tree, tree_error, status_error }
+        Snapshot { screen, status, closed, mark, toasts, has_tree, tree_error, status_error }
     }
 }
 
 fn split<T: Default>(result: Result<T>) -> (T, Option<Error>) {
     result.map_or_else(|error| (T::default(), Some(error)), |value| (value, None))
-}
-
-fn withhold_protected(tree: &mut Tree) {
-    // A keyboard's suggestions repeat what is being typed.
-    let is_in_use = tree.windows().iter().any(|window| window.active && is_protected(&window.package));
-    tree.withhold(|window| is_protected(&window.package) || (is_in_use && window.kind == WindowKind::Keyboard));
 }

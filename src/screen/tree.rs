@@ -1,5 +1,6 @@
 //! Stage 1: the accessibility tree as its source gave it: windows, and their nodes in document order.
 
+mod erase;
 pub(super) mod parse;
 pub(super) mod xml;
 
@@ -182,7 +183,7 @@ impl Tree {
     }
 
     /// Keeps the content of the chosen windows out of the outline, the XML and every search.
-    pub fn withhold(&mut self, chosen: impl Fn(&Window) -> bool) {
+    pub fn withhold(&mut self, mut chosen: impl FnMut(&Window) -> bool) {
         for window in &mut self.windows {
             window.withheld |= chosen(window);
         }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Call, Plan, Reply, Tool, Toolset};
 use crate::android::am;
-use crate::android::pm::{self, App, AppAccess, Catalogue, Match};
+use crate::android::pm::{App, AppAccess, Catalogue, Match};
 use crate::error::{Result, bail};
 use crate::text::{fold, quoted};
 
@@ -55,11 +55,7 @@ struct ListArguments {
 impl Call {
     /// What this caller may do with each app.
     pub async fn apps(&self) -> AppAccess {
-        let resolved = pm::resolve_limits(self.exec(), &self.phone.home, &self.app_limits()).await;
-        AppAccess {
-            resolved: resolved.map(Into::into),
-            sees_protected: self.caller.is_owner() || self.may_show("run_shell"),
-        }
+        self.screen().apps().await
     }
 }
 

@@ -14,7 +14,6 @@ use self::page::{Page, excerpt, party};
 use self::search::Search;
 use super::{Call, NoArguments, Reply, Tool, Toolset};
 use crate::android::notifications::{self, Notification, Profile};
-use crate::android::pm;
 use crate::error::{Because, Result};
 use crate::termux::{self, clipboard, contacts};
 use crate::text::quoted;
@@ -104,10 +103,12 @@ async fn list_notifications(call: Call, ListNotifications { query, page }: ListN
         };
         termux::notifications::all(call.exec()).await?.into_iter().map(convert).collect()
     };
+    let apps = call.apps().await;
+    apps.resolved.clone()?;
+    shade.retain(|notification| apps.sees(&notification.package));
     let left_out = shade.iter().filter(|notification| notification.profile == Profile::Other).count();
     shade.retain(|Notification { package, title, text, .. }| {
-        let may_see = call.caller.is_owner() || call.may_show("run_shell") || !pm::is_protected(package);
-        may_see && !(title.is_empty() && text.is_empty()) && search.is_in(&format!("{package} {title} {text}"))
+        !(title.is_empty() && text.is_empty()) && search.is_in(&format!("{package} {title} {text}"))
     });
     shade.sort_by_key(|notification| std::cmp::Reverse(notification.time));
     let row = |Notification { package, time, title, text, profile }: &Notification| {
@@ -122,6 +123,7 @@ async fn list_notifications(call: Call, ListNotifications { query, page }: ListN
 }
 
 async fn get_clipboard(call: Call, _: NoArguments) -> Result<Reply> {
+    call.apps().await.check_unlimited("The clipboard can hold the text of any app")?;
     Ok(Reply::text(match clipboard::get(call.exec()).await? {
         Some(text) => quoted(&text),
         None => "Nothing was read: the clipboard is empty, or Android hides it because Termux is not in front. \

@@ -6,11 +6,11 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::apps::catalogue;
+use super::apps::{catalogue, find};
 use super::tool::given;
 use super::{Call, Content, MEDIA_LIMIT, Reply, Tool, Toolset};
 use crate::android::pm::{self, Match};
-use crate::driver::{Access, Awaited, Crop, Reading, Report, ScreenCall, Shot, Spot, Target};
+use crate::driver::{Access, AppRules, Awaited, Crop, Reading, Report, ScreenCall, Shot, Spot, Target};
 use crate::error::{Result, bail};
 use crate::screen::frame::Encoding;
 use crate::screen::{Attributes, Options};
@@ -122,8 +122,11 @@ async fn wait_for(call: Call, args: Wait) -> Result<Reply> {
     };
     let app = match given(args.app) {
         // One that is waited for may not be installed yet. One that is to go must exist, or a typo would pass.
-        Some(app) if !args.gone && pm::is_package_name(app.trim()) => Some(app.trim().to_owned()),
-        Some(app) => Some(catalogue(&call).await?.find(&app, Match::Loose).await?.package.name),
+        Some(app) if !args.gone && pm::is_package_name(app.trim()) => {
+            call.apps().await.check_limits(app.trim())?;
+            Some(app.trim().to_owned())
+        }
+        Some(app) => Some(find(&call, &mut catalogue(&call).await?, &app, Match::Loose).await?.package.name),
         None => None,
     };
     let awaited = Awaited { text: given(args.text), app, gone: args.gone };
@@ -138,19 +141,32 @@ impl Call {
     pub fn screen(&self) -> ScreenCall {
         let access = Access {
             is_owner: self.caller.is_owner(),
-            touches_protected: self.may_show("run_shell"),
             sees_outline: self.may_show("get_ui_dump"),
             sees_pictures: self.may_show("get_screenshot"),
             sees_crashes: self.may_show("get_crashes"),
         };
-        let call = self.clone();
+        let [call, typist] = [self.clone(), self.clone()];
         ScreenCall {
             driver: self.phone.driver.clone(),
             name: self.caller.grant.name.clone(),
             access,
+            rules: Arc::new(self.app_rules()),
+            use_shell: Arc::new(move || typist.also("run_shell", "send input to an app that gives a shell")),
             deadline: self.deadline,
             picture_limit: MEDIA_LIMIT,
             is_called_off: Arc::new(move || call.is_called_off()),
+        }
+    }
+
+    fn app_rules(&self) -> AppRules {
+        let options = &self.phone.options;
+        // A relay's own --apps is left out: its client, not the owner, may have written it.
+        let allowed = options.app_limits.allowed.iter().chain(&self.caller.grant.apps.allowed).flatten();
+        AppRules {
+            home: self.phone.home.clone(),
+            limits: self.app_limits(),
+            sees_protected: self.caller.is_owner() || self.may_show("run_shell"),
+            secure_apps: (!self.caller.is_console()).then(|| allowed.chain(&options.secure_apps).cloned().collect()),
         }
     }
 }

@@ -4,6 +4,7 @@
 mod support;
 
 mod alerts;
+mod app_limits;
 mod apps;
 mod arguments;
 mod bridge;

@@ -118,6 +118,8 @@ fn a_black_or_refused_frame_is_explained() {
         ["screen may be off", "secure"].iter().for_each(|cause| assert_has(&caption, cause));
         daemon.phone.mend(Fault::BlackFrame);
         daemon.phone.fail(Fault::SecureWindow);
+        // A debuggable app's secure window is open, and still black.
+        daemon.phone.show(Screen::Form);
         assert_has(&daemon.ok("get_screenshot", json!({})), "secure");
         daemon.phone.change(|state| state.api = 30);
         assert_has(&daemon.err("get_screenshot", json!({})), "secure");

@@ -2,9 +2,9 @@
 
 use tokio::time::{Instant, sleep};
 
-use super::status::SYSTEM_UI;
 use super::tree::{BETWEEN_TRIES, TIME_TO_FILL};
 use super::{Depth, Snapshot};
+use crate::android::window::SYSTEM_UI;
 use crate::driver::ScreenCall;
 use crate::error::Error;
 use crate::screen::{Node, Screen, Tree, hash};

@@ -1,13 +1,17 @@
 //! Whether the screen is on and unlocked, and whose windows show. `dumpsys` is asked only when the windows have changed.
 
+use std::time::Duration;
+
+use tokio::time::Instant;
+
 use crate::android::bridge::Mark;
-use crate::android::pm::is_protected;
-use crate::android::window::{self, Status};
+use crate::android::window::{self, Role, SYSTEM_UI, Status};
 use crate::driver::Driver;
 use crate::error::Result;
 use crate::screen::Tree;
 
-pub(super) const SYSTEM_UI: &str = "com.android.systemui";
+/// A window on its way out stays in the dump after accessibility's last event, until its animation ends.
+const LINGERING: Duration = Duration::from_secs(1);
 
 /// Views of the lock screen alone. The open shade has others whose ids start with `keyguard_`.
 const LOCK_SCREEN_IDS: [&str; 5] = [
@@ -19,17 +23,24 @@ const LOCK_SCREEN_IDS: [&str; 5] = [
 ];
 
 /// A status that holds for as long as the windows are those of the mark.
-pub(in crate::driver) struct KnownStatus(Mark, Status);
+pub(in crate::driver) struct KnownStatus {
+    mark: Mark,
+    status: Status,
+    /// Set while it may hold a window on its way out: when the first such status was read for this mark.
+    in_doubt_since: Option<Instant>,
+}
 
 impl Driver {
     /// `mark` is set if the bridge read the tree.
     pub(super) async fn status(&self, tree: &Tree, mark: Option<Mark>) -> Result<Status> {
         let Some(mark) = mark else { return Ok(with_lock_of(tree, window::status(&self.exec).await?)) };
         let has_window = !tree.windows().is_empty();
-        let still_holds = |known: &&KnownStatus| has_window && known.0.same_windows(mark);
-        if let Some(KnownStatus(_, status)) = self.memory().status.as_ref().filter(still_holds) {
-            return Ok(status.clone());
-        }
+        let still_holds = |known: &&KnownStatus| has_window && known.mark.same_windows(mark);
+        let asked = Instant::now();
+        let since = match self.memory().status.as_ref().filter(still_holds) {
+            Some(KnownStatus { status, in_doubt_since: None, .. }) => return Ok(status.clone()),
+            known => known.and_then(|known| known.in_doubt_since).unwrap_or(asked),
+        };
         // The displays are counted now, so that no later screenshot has to start a process for it.
         let (status, _) = tokio::join!(window::status(&self.exec), self.displays());
         let mut status = status?;
@@ -41,11 +52,10 @@ impl Driver {
             status.awake.get_or_insert(state.awake);
         }
         let status = with_lock_of(tree, status);
-        // A lock screen or a protected app on its way out lingers in the status after the last event.
-        let lingers =
-            status.showing.iter().any(|package| is_protected(package) && Some(package) != status.focus.as_ref());
-        let is_settled = has_window && status.awake != Some(false) && status.locked != Some(true) && !lingers;
-        self.memory().status = is_settled.then(|| KnownStatus(mark, status.clone()));
+        let in_doubt_since = (may_linger(&status) && asked < since + LINGERING).then_some(since);
+        // The lock screen lingers too.
+        let is_settled = has_window && status.awake != Some(false) && status.locked != Some(true);
+        self.memory().status = is_settled.then(|| KnownStatus { mark, status: status.clone(), in_doubt_since });
         Ok(status)
     }
 
@@ -56,6 +66,13 @@ impl Driver {
             self.memory().status = None;
         }
     }
+}
+
+/// Whether activities show that the rules by app tell apart: those of two apps, or a secure one and another.
+fn may_linger(status: &Status) -> bool {
+    let activities = status.showing().filter(|window| window.role == Role::Activity);
+    let mut kinds = activities.map(|window| (&window.package, window.is_secure));
+    kinds.next().is_some_and(|first| kinds.any(|other| other != first))
 }
 
 fn with_lock_of(tree: &Tree, status: Status) -> Status {

@@ -1,4 +1,4 @@
-//! Draws numbered boxes on a picture.
+//! Draws on a picture: numbered boxes, and grey over what may not be seen.
 
 use std::ops::Range;
 
@@ -9,6 +9,7 @@ const DIGITS: [u16; 10] = [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717,
 /// The side of a dot: large enough to outlast JPEG.
 const DOT: i32 = 3;
 const LINE: i32 = 2;
+const GREY: [u8; 3] = [128; 3];
 const WHITE: [u8; 3] = [255; 3];
 /// Dark enough for white digits. Neighbours differ, so a number is seen to belong to its box.
 const COLOURS: [[u8; 3]; 5] = [[200, 0, 0], [0, 70, 200], [0, 110, 0], [150, 0, 170], [150, 80, 0]];
@@ -35,6 +36,14 @@ impl Canvas {
             drawn[index] = true;
         }
         drawn
+    }
+
+    /// Paints over `bounds`, in the source's pixels, and over the pixels that shrinking has mixed them into.
+    pub fn paint_over(&mut self, bounds: [i32; 4]) {
+        let (columns, rows) = self.place(bounds);
+        if columns.start < self.size.width as i32 && rows.start < self.size.height as i32 {
+            self.fill(columns.start..columns.end + 1, rows.start..rows.end + 1, GREY);
+        }
     }
 
     fn place(&self, [left, top, right, bottom]: [i32; 4]) -> (Range<i32>, Range<i32>) {

@@ -1,4 +1,4 @@
-//! Termux takes no input without `shell`, and only the owner sees it.
+//! Termux takes no input without `shell`, and no agent without it sees Termux.
 
 use serde_json::json;
 use simulated_phone::{Answer, Screen};
@@ -100,6 +100,6 @@ fn the_terminals_thumbnail_among_the_recent_apps_is_kept_from_a_limited_token() 
         let recents = r#"<hierarchy><node package="com.android.launcher3" bounds="[0,0][1080,2400]">
             <node package="com.android.launcher3" content-desc="Termux" bounds="[0,300][130,1900]"/></node></hierarchy>"#;
         daemon.phone.replay(recents, None);
-        assert_has(&guest.err("get_screenshot", json!({})), "recent apps");
+        assert_has(&guest.err("get_screenshot", json!({})), "com.termux is closed");
     });
 }

@@ -34,8 +34,8 @@ fn real_dumps_give_the_app_in_front_and_the_display() {
         let status = captured(name);
         let found = (status.foreground.as_deref(), status.size, status.density, status.rotation);
         assert_eq!(found, (Some(app), size, Some(density), Some(rotation)), "{name}");
-        assert!(status.showing.iter().any(|package| package == app), "{name}: {:?}", status.showing);
-        assert!(!status.showing.iter().any(|package| package.contains("firefox")), "{name}");
+        assert!(status.showing().any(|window| window.package == app), "{name}: {:?}", status.windows);
+        assert!(!status.showing().any(|window| window.package.contains("firefox")), "{name}");
         assert_eq!((status.awake, status.locked), (None, None), "{name}");
     }
 }

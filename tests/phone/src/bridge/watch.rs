@@ -18,11 +18,11 @@ pub(super) struct Mark {
 }
 
 /// What decides which windows there are.
-type Windows = ([bool; 4], Vec<Screen>, Option<Dialog>, Option<Rect>, (i32, i32), Option<Replay>);
+type Windows = ([bool; 5], Vec<Screen>, Option<Dialog>, Option<Rect>, (i32, i32), Option<Replay>);
 
 fn windows(state: &State) -> Windows {
     let ui = &state.ui;
-    let shown = [ui.awake, ui.locked, ui.shade_open, ui.keyboard_shown];
+    let shown = [ui.awake, ui.locked, ui.shade_open, ui.keyboard_shown, ui.heads_up];
     (shown, ui.stack.clone(), ui.dialog.clone(), ui.overlay, state.size(), state.replay.clone())
 }
 

@@ -1,0 +1,141 @@
+//! The parts of System UI and of the launcher that belong to another app: notifications, recent apps, widgets, icons.
+
+use super::{Area, Closed, Closure, is_bar};
+use crate::android::notifications::Notification;
+use crate::android::pm::{AppAccess, is_package_name};
+use crate::android::window::SYSTEM_UI;
+use crate::driver::ScreenCall;
+use crate::screen::{Node, Tree, Window, hash};
+
+const WITHHELD: &str = "(content withheld)";
+/// Each child of it is a notification, a group of one app's notifications, or a heading.
+const LIST: &str = "notification_stack_scroller";
+const ROWS: [&str; 3] = ["expandableNotificationRow", "status_bar_latest_event_content", "qs_media_controls"];
+/// The recent apps or one card of them, in Launcher3 and the launchers made from it.
+const RECENTS: [&str; 4] = ["overview_panel", "recents_view", "task_view_single", "snapshot"];
+/// The protected apps that post notifications or have a card worth hiding, as each calls itself in every language.
+const PROTECTED_LABELS: [(&str, &str); 3] =
+    [("Termux", "com.termux"), ("Shizuku", "moe.shizuku.privileged.api"), ("Magisk", "com.topjohnwu.magisk")];
+
+/// Whether an app is of a kind that draws the home screen or the recent apps.
+pub(super) fn is_launcher(package: &str) -> bool {
+    ["launcher", "home", "systemui"].iter().any(|part| package.contains(part))
+}
+
+pub(super) fn lists_notifications(tree: &Tree, window: &Window) -> bool {
+    tree.nodes()[window.nodes.clone()].iter().any(|node| node.short_id() == LIST || ROWS.contains(&node.short_id()))
+}
+
+impl ScreenCall {
+    pub(super) async fn close_parts(&self, tree: &mut Tree, apps: &AppAccess, closed: &mut Closed) {
+        for (index, window) in tree.windows().to_vec().iter().enumerate() {
+            if window.withheld || !is_launcher(&window.package) {
+                continue;
+            }
+            let mut parts = Vec::new();
+            if window.package == SYSTEM_UI {
+                parts = self.closed_rows(tree, window, apps).await;
+            }
+            if is_bar(window) {
+                erase_icons(tree, window, apps);
+            } else {
+                parts.extend(outermost(tree, window, |node| launcher_part(node, window, apps)));
+            }
+            for (position, closure) in parts {
+                let bounds = tree.nodes()[position].bounds;
+                if closure.hides {
+                    tree.erase(position, WITHHELD);
+                }
+                closed.areas.push(Area { window: index, bounds, closure });
+            }
+        }
+    }
+
+    /// A row does not name its package, so it is matched by its words to the notifications that Android lists.
+    async fn closed_rows(&self, tree: &Tree, window: &Window, apps: &AppAccess) -> Vec<(usize, Closure)> {
+        let is_listed = |node: &Node| node.parent.is_some_and(|parent| tree.nodes()[parent].short_id() == LIST);
+        let rows = outermost(tree, window, |node| (is_listed(node) || ROWS.contains(&node.short_id())).then_some(()));
+        let rows = rows.into_iter().map(|(position, ())| (position, words(tree.branch(position))));
+        let rows: Vec<_> = rows.filter(|(_, words)| !words.is_empty()).collect();
+        if rows.is_empty() {
+            return Vec::new();
+        }
+        let active = self.notifications(hash(&rows)).await;
+        rows.iter().filter_map(|(position, words)| Some((*position, row_closure(words, &active, apps)?))).collect()
+    }
+}
+
+fn words(nodes: &[Node]) -> Vec<&str> {
+    nodes.iter().flat_map(|node| [node.text.trim(), node.description.trim()]).filter(|text| !text.is_empty()).collect()
+}
+
+fn row_closure(words: &[&str], active: &[Notification], apps: &AppAccess) -> Option<Closure> {
+    let fit = |notification: &Notification| {
+        [&notification.title, &notification.text].into_iter().filter(|text| words.contains(&text.trim())).count()
+    };
+    let (open, closed): (Vec<_>, Vec<_>) =
+        active.iter().filter(|notification| fit(notification) > 0).partition(|posted| apps.sees(&posted.package));
+    // Two apps can use one title. The row is the one's that fits better, and closed if they fit alike.
+    let best_open = open.iter().map(|notification| fit(notification)).max();
+    if let Some(posted) = closed.iter().find(|notification| Some(fit(notification)) >= best_open) {
+        return Closure::of(apps.check(&posted.package));
+    }
+    if best_open.is_some() {
+        return None;
+    }
+    let named = PROTECTED_LABELS.iter().find(|(label, _)| words.iter().any(|word| word.starts_with(label)));
+    Closure::of(apps.check_unlimited("This notification's app is unknown"))
+        .or_else(|| Closure::of(apps.check(named?.1)))
+}
+
+/// The description of a notification's icon in the status bar holds its title or text (`StatusBarIconView`).
+fn erase_icons(tree: &mut Tree, bar: &Window, apps: &AppAccess) {
+    let is_closed = |node: &Node| {
+        let id = node.short_id();
+        (apps.is_limited()
+            && ["notification_icon", "notificationIcons", "heads_up"].iter().any(|it| id.starts_with(it)))
+            || PROTECTED_LABELS.iter().any(|(label, _)| node.description.contains(label))
+    };
+    for (position, ()) in outermost(tree, bar, |node| is_closed(node).then_some(())) {
+        tree.erase(position, "");
+    }
+}
+
+fn launcher_part(node: &Node, window: &Window, apps: &AppAccess) -> Option<Closure> {
+    if RECENTS.contains(&node.short_id()) && apps.is_limited() {
+        return Closure::of(apps.check_unlimited("The list of recent apps shows every app"));
+    }
+    // A widget's views keep the ids of the app that made them.
+    let maker = node.id.split_once(":id/").map(|(package, _)| package).filter(|package| is_package_name(package));
+    if let Some(maker) = maker.filter(|maker| !is_launcher(maker))
+        && let Some(closure) = Closure::of(apps.check(maker))
+    {
+        return Some(closure);
+    }
+    // A card of the recent apps is named as the app's icon is, and is far taller.
+    let is_card = node.bounds.height() > window.bounds.height() / 5;
+    let denied = apps.resolved.iter().flat_map(|resolved| &resolved.denied_labels);
+    let denied = denied.map(|(label, package)| (&**label, &**package));
+    let (_, package) = match is_card {
+        true => denied.chain(PROTECTED_LABELS).find(|(label, _)| node.description.contains(label))?,
+        false if !node.clickable => return None,
+        false => denied.into_iter().find(|(label, _)| node.text == *label || node.description == *label)?,
+    };
+    Some(Closure { hides: is_card, ..Closure::of(apps.check(package))? })
+}
+
+/// The nodes of a window for which `judge` has an answer, without those that lie inside another such node.
+fn outermost<T>(tree: &Tree, window: &Window, judge: impl Fn(&Node) -> Option<T>) -> Vec<(usize, T)> {
+    let (mut found, mut position) = (Vec::new(), window.nodes.start);
+    while position < window.nodes.end {
+        let node = &tree.nodes()[position];
+        match judge(node).filter(|_| !node.invisible) {
+            Some(answer) => {
+                found.push((position, answer));
+                position += tree.branch(position).len();
+            }
+            None => position += 1,
+        }
+    }
+    found
+}
