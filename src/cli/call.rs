@@ -9,8 +9,8 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Map, Value, json};
 
 use super::{Setting, say};
-use crate::client::Rpc;
 use crate::client::laptop::Target;
+use crate::client::{ONE_OFF, Rpc};
 use crate::error::{Because, Result, bail};
 use crate::text::quoted;
 
@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
-    let params = json!({ "name": args.tool, "arguments": named(&args.arguments)? });
+    let params = json!({ "name": args.tool, "arguments": named(&args.arguments)?, "_meta": { ONE_OFF: true } });
     let link = setting.link(args.target).await?;
     let result = Rpc::new(link).request("tools/call", params).await?;
     let failed = result["isError"] == true;

@@ -17,5 +17,7 @@ pub use rpc::Rpc;
 
 /// The largest request that the daemon takes.
 pub const REQUEST_LIMIT: usize = 4 << 20;
+/// In a call's `_meta`: no model reads the reply, so it holds the whole outline and does not count as shown.
+pub const ONE_OFF: &str = "android-mcpd/one-off";
 /// Carries a relay's [`Restrictions`](crate::state::Restrictions), as JSON.
 pub const RESTRICTIONS_HEADER: &str = "android-mcpd-restrictions";

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rmcp::model::{JsonObject, ToolAnnotations};
 
-use super::schema;
+use super::{changes, schema};
 use crate::error::Result;
 use crate::text::choose;
 use crate::tools::{Effect, TOOLSETS, Tool, Toolset};
@@ -62,7 +62,11 @@ impl Entry {
     }
 
     pub fn schema(&self) -> &JsonObject {
-        self.schema.get_or_init(|| schema::flat(self.tool.schema))
+        self.schema.get_or_init(|| {
+            let mut schema = schema::flat(self.tool.schema);
+            changes::declare(&mut schema);
+            schema
+        })
     }
 
     pub fn listing(&self) -> &rmcp::model::Tool {

@@ -41,6 +41,7 @@ pub struct Gate {
     pub phone: Arc<Phone>,
     pub catalogue: Catalogue,
     pub policy: Policy,
+    pub(super) shown: super::changes::Shown,
     /// The calls under way.
     calls: TaskTracker,
     /// Numbers the calls in the debug log.
@@ -64,7 +65,16 @@ impl Gate {
 
     fn with(policy: Policy, phone: Phone, catalogue: Catalogue) -> Arc<Self> {
         let (calls, calls_begun, stopping, acting) = Default::default();
-        Arc::new(Self { phone: Arc::new(phone), catalogue, policy, calls, calls_begun, stopping, acting })
+        Arc::new(Self {
+            shown: Default::default(),
+            phone: Arc::new(phone),
+            catalogue,
+            policy,
+            calls,
+            calls_begun,
+            stopping,
+            acting,
+        })
     }
 
     pub fn listing(&self, caller: &Caller) -> Vec<rmcp::model::Tool> {

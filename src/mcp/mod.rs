@@ -1,6 +1,7 @@
 //! The tools as MCP shows them, and the one gate that every call passes.
 
 mod catalogue;
+mod changes;
 pub mod coerce;
 mod confirm;
 mod gate;

@@ -6,15 +6,16 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
-    Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse,
-    ReadResourceResult, ServerCapabilities, ServerConfig,
+    Implementation, InitializeRequestParams, InitializeResult, ListPromptsResult, ListResourceTemplatesResult,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::instructions::instructions;
-use super::{Gate, prompts, resources};
+use super::{Gate, changes, prompts, resources};
+use crate::client::ONE_OFF;
 use crate::error::Error;
 use crate::tools::{Call, Caller, Content, Reply};
 
@@ -51,14 +52,33 @@ impl ServerHandler for Server {
             .with_instructions(instructions(&self.gate, &self.caller))
     }
 
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: Context,
+    ) -> Result<InitializeResult, ErrorData> {
+        // A new client may hold the token of one that has been shown the screen.
+        self.gate.shown.forget(&self.caller);
+        context.peer.set_peer_info(request.clone());
+        self.negotiate_initialize(&request)
+    }
+
     async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult, ErrorData> {
+        // Where the protocol has no `initialize`, a new client starts here.
+        self.gate.shown.forget(&self.caller);
         Ok(ListToolsResult::with_all_items(self.gate.listing(&self.caller)))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
         let entry = self.gate.catalogue.find(&request.name).map_err(invalid)?;
-        let arguments = request.arguments.unwrap_or_default().into();
-        let Reply { content, failed } = self.gate.call(&self.begin(context), entry, arguments).await;
+        let arguments = request.arguments.unwrap_or_default();
+        let is_one_off = self.caller.is_console() || context.meta.contains_key(ONE_OFF);
+        let may_cut = changes::are_wanted(entry, &arguments);
+        let mut reply = self.gate.call(&self.begin(context), entry, arguments.into()).await;
+        if !is_one_off {
+            self.gate.shown.pass(&self.gate.phone.driver, &self.caller, entry, &mut reply, may_cut);
+        }
+        let Reply { content, failed } = reply;
         let content = content.into_iter().map(content_block).collect();
         Ok(if failed { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }

@@ -13,6 +13,7 @@ mod tree;
 
 pub use geometry::{Point, Rect};
 use layout::{classify, cover, windows};
+pub use outline::changes::changes;
 pub use outline::element::{Element, Fold, Kind, Ref};
 pub use outline::line::TEXT_LIMIT;
 pub use outline::render::Options;
@@ -23,7 +24,7 @@ pub use tree::parse::MAX_BYTES;
 pub use tree::xml::Attributes;
 pub use tree::{Level, MAX_DEPTH, MAX_NODES, Node, Tree, Window, WindowKind};
 
-const SYSTEM_UI: &str = "com.android.systemui";
+pub const SYSTEM_UI: &str = "com.android.systemui";
 
 pub struct Screen {
     tree: Tree,

@@ -1,5 +1,6 @@
 //! Reading the screen and waiting for it, through the bridge and through the stock commands.
 
+mod changes;
 mod protected;
 mod status;
 
@@ -216,7 +217,7 @@ fn with_the_bridge_reading_picturing_and_tapping_start_no_process() {
     for caller in [&guest, &daemon] {
         outline(caller);
         caller.ok("get_screenshot", json!({}));
-        assert_has(&caller.ok("tap_screen", json!({ "text": "Bluetooth" })), "Airplane mode");
+        assert_has(&caller.ok("tap_screen", json!({ "text": "Bluetooth" })), "Only what changed");
     }
     let started: Vec<_> = daemon.phone.commands()[before..].iter().map(|command| command.line()).collect();
     assert!(started.is_empty(), "{started:?}");

@@ -1,0 +1,70 @@
+//! The difference between two outlines of one window.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+const HEADING: &str = "Only what changed (- gone, + new; whole=true shows all):";
+const NOTHING: &str = "The outline is as last shown.";
+
+/// `None` if the window is another, or the changes come to half of the new outline.
+pub fn changes(old: &str, new: &str) -> Option<String> {
+    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    if old_lines.first() != new_lines.first() {
+        return None;
+    }
+    let kept = kept_lines(&old_lines, &new_lines);
+    let mut text = String::new();
+    let (mut old_from, mut new_from) = (0, 0);
+    for (old_to, new_to) in kept.into_iter().chain([(old_lines.len(), new_lines.len())]) {
+        let (gone, added) = (&old_lines[old_from..old_to], &new_lines[new_from..new_to]);
+        // The line above says where a change is, unless a control is seen to take another's place.
+        let is_placed =
+            gone.iter().any(|line| ref_of(line).is_some()) && added.first().is_none_or(|line| is_named(line));
+        if !is_placed && gone.len() + added.len() > 0 && new_from > 1 {
+            text.extend(["\n", new_lines[new_from - 1]]);
+        }
+        let restated: HashSet<&str> = added.iter().filter_map(|line| ref_of(line)).collect();
+        for line in gone.iter().filter(|line| ref_of(line).is_none_or(|reference| !restated.contains(reference))) {
+            text.extend(["\n- ", line.trim_start()]);
+        }
+        for line in added {
+            text.extend(["\n+ ", line]);
+        }
+        (old_from, new_from) = (old_to + 1, new_to + 1);
+    }
+    match text.len() {
+        0 => Some(NOTHING.to_owned()),
+        length => (length < new.len() / 2).then(|| format!("{HEADING}{text}")),
+    }
+}
+
+/// Pairs of equal lines, in the order of both outlines: the longest such run among the pairs that are tried.
+fn kept_lines(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
+    let mut places: HashMap<&str, VecDeque<usize>> = HashMap::new();
+    for (place, line) in old.iter().enumerate() {
+        places.entry(line).or_default().push_back(place);
+    }
+    let pair = |(place, line): (usize, &&str)| Some((places.get_mut(*line)?.pop_front()?, place));
+    let pairs: Vec<(usize, usize)> = new.iter().enumerate().filter_map(pair).collect();
+    // Patience sorting: `ends[n]` is the pair that ends the best run of n + 1.
+    let (mut ends, mut before): (Vec<usize>, Vec<Option<usize>>) = (Vec::new(), Vec::new());
+    for (index, &(place, _)) in pairs.iter().enumerate() {
+        let length = ends.partition_point(|&end| pairs[end].0 < place);
+        before.push(length.checked_sub(1).map(|shorter| ends[shorter]));
+        match ends.get_mut(length) {
+            Some(end) => *end = index,
+            None => ends.push(index),
+        }
+    }
+    let run = std::iter::successors(ends.last().copied(), |&index| before[index]);
+    let mut kept: Vec<(usize, usize)> = run.map(|index| pairs[index]).collect();
+    kept.reverse();
+    kept
+}
+
+fn ref_of(line: &str) -> Option<&str> {
+    line.split_whitespace().next().filter(|word| word.starts_with('@'))
+}
+
+fn is_named(line: &str) -> bool {
+    line.contains('"')
+}
