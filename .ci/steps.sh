@@ -1,12 +1,12 @@
 # The steps of .ci/run: each is a function named step_NAME.
 # shellcheck shell=bash disable=SC2034,SC2154
 
-host_steps=(lint dependencies test interop users adb console outlines tokens stress)
+host_steps=(lint dependencies test interop users adb device mksh console outlines tokens stress)
 cross_steps=(android install qemu windows macos)
 
 debian_packages=(
   clang llvm gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user-static
-  chromium curl iproute2 runit shellcheck
+  chromium curl iproute2 mksh runit shellcheck toybox
 )
 
 # One compiler for every step, so that they share build scripts and procedural macros.
@@ -68,6 +68,17 @@ step_adb() {
   scripts/with-adbd tests/real-adb "$target_dir"/debug/{android-mcpd,simulated-phone}
 }
 
+step_device() {
+  tests/device-script "$target_dir"/debug/{android-mcpd,simulated-phone}
+}
+
+# Every script that runs on a phone: the launchers', the push, the bridge's installation and the stock dump.
+step_mksh() {
+  scripts/with-android-shell cargo test --locked --workspace --quiet --test daemon -- \
+    launchers:: connect:: doctor::it_tries_both_routes
+  scripts/with-android-shell scripts/with-adbd tests/real-adb "$target_dir"/debug/{android-mcpd,simulated-phone}
+}
+
 step_console() {
   tests/console/run
 }
@@ -105,14 +116,13 @@ unoptimised() {
   printf -- '--config=profile.dev.package.%s.opt-level=0\n' "$@"
 }
 
+# The build that users get: optimisation decides which of libc's names the binary imports.
 step_android() {
-  local options
-  mapfile -t options < <(unoptimised fast_image_resize fdeflate libjpeg-turbo-rs png ring)
-  CARGO_TARGET_DIR=$cross_dir scripts/build-android --debug -- --quiet "${options[@]}"
+  CARGO_TARGET_DIR=$cross_dir scripts/build-android -- --quiet
 }
 
 step_install() {
-  CARGO_TARGET_DIR=$cross_dir tests/install/run "$cross_dir/aarch64-linux-android/debug/android-mcpd" "$target_dir/debug/android-mcpd"
+  CARGO_TARGET_DIR=$cross_dir tests/install/run "$cross_dir/aarch64-linux-android/release/android-mcpd" "$target_dir/debug/android-mcpd"
 }
 
 # Android's C library is in no package, so the NEON code runs on Debian's.

@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+from xml.etree import ElementTree
 
 import harness
 import pytest
@@ -93,3 +94,25 @@ def test_a_real_captured_screen(rig, options):
     client.ok("tap_screen", ref=ref(outline, "Profile Tab"))
     [event] = rig.read("events")
     assert event["view"] == "Profile Tab"
+
+
+@pytest.mark.skipif(not CAPTURE.exists(), reason="the real captures are not beside the checkout")
+@pytest.mark.parametrize(
+    ("options", "typed"), [([], {"SetText": "hello"}), (["--no-bridge"], {"Text": "ello"})], ids=["bridge", "stock"]
+)
+def test_typing_on_a_real_captured_screen(rig, options, typed, tmp_path):
+    # The screen after the typing is the capture again, with the text added to its field.
+    before, after = CAPTURE.with_name("compose-zh-chat.xml"), tmp_path / "after.xml"
+    tree = ElementTree.parse(before)
+    [field] = [node for node in tree.iter("node") if node.get("class").endswith("EditText")]
+    field.set("text", field.get("text") + "ello")
+    tree.write(after, encoding="utf-8")
+    # One screen follows each input: the tap, then on the stock route a key that moves the cursor, then the text.
+    rig.phone.do("replay", *[str(before)] * (3 if options else 2), str(after))
+    rig.serve(*options)
+    client = rig.connect()
+
+    client.ok("tap_screen", ref=re.search(r"(@\w+) field", client.ok("get_ui_dump"))[1])
+    assert "read them back" in client.ok("send_text", text_to_send="ello")
+    tap, *_, typing = rig.read("events")
+    assert "Tap" in tap["input"] and typing["input"] == typed

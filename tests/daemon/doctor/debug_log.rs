@@ -30,6 +30,8 @@ fn line<'a>(log: &'a str, part: &str) -> &'a str {
 fn it_shows_bridge_requests_and_commands_and_no_private_text() {
     let log = logged(&[]);
     assert_has(line(&log, "request=\"text\""), "outcome=Ok ms=");
+    assert_has(line(&log, "request=\"text\""), "call{tool=\"send_text\" id=");
+    assert_has(line(&log, "name=\"dumpsys battery\""), "call{tool=\"get_dumpsys\" id=");
     assert_has(line(&log, "name=\"dumpsys battery\""), "outcome=\"exit 3\" ms=");
 }
 

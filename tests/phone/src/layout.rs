@@ -38,10 +38,13 @@ impl Phone {
         for path in [libexec.join("termux-api"), termux.join("am"), termux.join("su")] {
             link(&executable, path);
         }
+        // scripts/with-android-shell names a folder of mksh and toybox.
+        let androids = std::env::var_os("SIMULATED_SYSTEM_PROGRAMS").map(PathBuf::from);
         for name in HOST_PROGRAMS.split_whitespace() {
             let mut places = ["/bin", "/usr/bin", "/sbin"].iter().map(|folder| Path::new(folder).join(name));
             if let Some(program) = places.find(|program| program.exists()) {
-                link(&program, system.join(name));
+                let androids = androids.as_ref().map(|folder| folder.join(name)).filter(|program| program.exists());
+                link(androids.as_ref().unwrap_or(&program), system.join(name));
                 link(&program, termux.join(name));
             }
         }
