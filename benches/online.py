@@ -76,7 +76,10 @@ def main() -> None:
         config.write_text(f"amap_key = 'a-key'\namap_url = '{url}'\nweather_url = '{url}'\nsearxng_url = '{url}'")
         flags = ["--enable", "browser,maps,web", "--config", str(config)]
         port = stack.enter_context(harness.daemon(args.daemon, phone, *flags, http=True)).port
-        relay = stack.enter_context(harness.daemon(args.daemon, phone)).client
+        # With the same token as the other two, since agents wait their turn for the screen.
+        command = [args.daemon, "connect", "--stdio", "--url", f"127.0.0.1:{port}"]
+        relay_environment = {**environment, "ANDROID_MCPD_TOKEN": harness.TOKEN}
+        relay = stack.enter_context(harness.stdio_server(command, relay_environment)).client
         clients = [HttpClient(port, harness.TOKEN).initialize(), SseClient(port, harness.TOKEN).initialize(), relay]
         cases: dict[str, Json] = {
             "browser_navigate": {"url": url},

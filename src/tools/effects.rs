@@ -53,10 +53,6 @@ impl Call {
         self.steps.passes_unasked(self, name)
     }
 
-    pub fn allows(&self, name: &'static str) -> bool {
-        self.may_show(if name == "shell" { "run_shell" } else { name })
-    }
-
     /// As [`Self::may_show`], for what then is shown. It is audited as a call of `name`.
     pub fn shows(&self, name: &'static str) -> bool {
         let may_show = self.may_show(name);

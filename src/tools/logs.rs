@@ -121,10 +121,11 @@ async fn get_logcat_output(call: Call, arguments: LogArguments) -> Result<Reply>
     let subject = Subject::find(&call, arguments.app_package).await?;
     let owner = match &subject {
         Some(Subject { name, installed }) => Some(Owner::of(call.exec(), name, installed.as_ref().ok()).await?),
-        None if call.allows("personal") => None,
-        None => bail!(
-            "Name an app in app_package. The whole log can hold messages and places, so it needs the personal toolset."
-        ),
+        None => {
+            call.also("personal", "read the whole log, with its messages and places")
+                .because("Name an app in app_package")?;
+            None
+        }
     };
     if subject.is_none() {
         call.apps().await.check_unlimited("Name an app in app_package. The whole log tells of every app")?;
@@ -186,7 +187,7 @@ async fn get_crashes(call: Call, arguments: CrashArguments) -> Result<Reply> {
     if let Some(error) = Subject::doubt(subject.as_ref(), findings.groups.is_empty()) {
         return Err(error);
     }
-    let in_full = package.is_some() || call.allows("personal");
+    let in_full = package.is_some() || call.shows("personal");
     let limit = arguments.limit.unwrap_or(DEFAULT_CRASHES).into();
     Ok(Reply::text(crash_list::show(&findings, package, since, limit, in_full)))
 }

@@ -128,8 +128,9 @@ async fn set_app_permission(call: Call, arguments: PermissionArguments) -> Resul
     let short = choose("permission of this app", written, known().map(|name| pm::short_permission(name)))?;
     let permission =
         known().find(|name| pm::short_permission(name) == short).expect("it was chosen from these").clone();
-    if granted && (pm::is_protected(&permission) || DEVELOPMENT_PERMISSIONS.contains(&short)) && !call.allows("shell") {
-        bail!("{short} would give the app some of the shell user's rights, so granting it needs the shell toolset.");
+    if granted && (pm::is_protected(&permission) || DEVELOPMENT_PERMISSIONS.contains(&short)) {
+        call.also("run_shell", "give the app some of the shell user's rights")
+            .because(format_args!("Granting {short} needs the shell toolset"))?;
     }
     if details.fixed.contains(&permission) && !DEVELOPMENT_PERMISSIONS.contains(&short) {
         bail!("{short} was granted at install and cannot be changed. get_app_info lists the runtime permissions.");
@@ -149,9 +150,10 @@ async fn set_app_permission(call: Call, arguments: PermissionArguments) -> Resul
 
 async fn record_screen(call: Call, RecordArguments { path, seconds }: RecordArguments) -> Result<Plan> {
     // A video cannot leave out Termux's windows, as a screenshot for another token does.
-    if call.caller.grant.role == Role::Agent || !call.allows("get_screenshot") {
-        bail!("A video shows every window, so it needs the owner's token and the screen toolset.");
+    if call.caller.grant.role == Role::Agent {
+        bail!("A video shows every window, so it needs the owner's token.");
     }
+    call.also("get_screenshot", "record the screen").because("A video needs the screen toolset")?;
     let seconds = seconds.unwrap_or(DEFAULT_SECONDS);
     let (checked, written) = (path.clone(), path.clone());
     call.in_root(move |root| root.check_new(&checked, false)).await?;

@@ -16,7 +16,8 @@ const FINGERPRINT: &str = "6e255a6abdf05be60cd4b9a905b6487c2a09ff8be286820999e2c
 /// With its times moved, as if it had been written a moment ago.
 fn stored(name: &str) -> String {
     let now = jiff::Timestamp::now().as_second();
-    let text = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/daemon/stored/0.1.0").join(name));
+    let text =
+        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/daemon/stored/0.1.0").join(name));
     text.unwrap().replace("1798896598", &now.to_string()).replace("1798939798", &(now + 12 * 3600).to_string())
 }
 
@@ -69,7 +70,8 @@ fn the_certificate_and_a_paired_laptop_need_no_new_pairing() {
     };
     let old_url = "https://127.0.0.1:34907";
     laptop.write_config("");
-    std::fs::write(laptop.state_file(&name(&daemon.url)), stored(&name(old_url)).replace(old_url, &daemon.url)).unwrap();
+    std::fs::write(laptop.state_file(&name(&daemon.url)), stored(&name(old_url)).replace(old_url, &daemon.url))
+        .unwrap();
     assert_has(&laptop.run(&["call", "get_properties", "--url", &daemon.url]).ok(), "ro.product.model=");
     let listing = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" }).to_string();
     let mut relay = laptop.command(&["connect", "--stdio", "--url", &daemon.url]);

@@ -56,7 +56,8 @@ fn a_client_loses_what_only_the_stopped_daemon_gave_it_until_that_is_back() {
 fn a_host_lends_other_clients_none_of_its_options() {
     let rig = Rig::shell();
     let root = rig.scratch("private");
-    let mut host = stdio(&rig, &["--enable", "shell,files", "--disable", "input", "--files-root", root.to_str().unwrap()]);
+    let mut host =
+        stdio(&rig, &["--enable", "shell,files", "--disable", "input", "--files-root", root.to_str().unwrap()]);
     let mut guest = stdio(&rig, &["--enable", "files"]);
     assert_has(&shell(&mut host), "Exit status 0");
     assert_has(&shell(&mut guest), "switched off");

@@ -10,7 +10,7 @@ use simulated_phone::{Answer, End, Screen};
 
 use super::{audit, send};
 use crate::screen::{stock, times_run};
-use crate::support::{Rig, Running, assert_has, assert_lacks, eventually};
+use crate::support::{Rig, Running, assert_has, eventually};
 
 #[test]
 fn revoking_ends_run_steps_at_its_next_step() {
@@ -93,7 +93,7 @@ fn a_transfer_is_audited_as_it_ends() {
     daemon.rig.run(&["token", "revoke", "guest"]).ok();
     upload.write_all(b"hi").unwrap();
     assert_audited("guest write_file failed");
-    assert_lacks(&daemon.ok("list_files", json!({})), "\nb ");
+    assert_eq!(send(&daemon, "GET", "/transfer?path=b", "").status, 404);
 }
 
 #[test]

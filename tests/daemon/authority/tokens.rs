@@ -44,7 +44,8 @@ fn a_guest_that_asks_for_a_log_in_is_still_an_agent() {
 #[test]
 fn a_running_daemon_makes_lists_and_revokes_agents_tokens() {
     let daemon = Rig::shell().serve(&[]);
-    let (console, wanted) = (daemon.as_console(), json!({ "name": "Helper", "tools": ["Device"], "apps": ["Settings"] }));
+    let (console, wanted) =
+        (daemon.as_console(), json!({ "name": "Helper", "tools": ["Device"], "apps": ["Settings"] }));
     let agent = daemon.with_token(&field(&console, "/tokens", wanted.clone(), "token"));
     assert_eq!(field(&daemon, "/tokens", wanted, "name"), "helper-2");
     assert_eq!(agent.tool_names(), ["get_device_info", "get_properties", "get_dumpsys"]);
@@ -52,7 +53,9 @@ fn a_running_daemon_makes_lists_and_revokes_agents_tokens() {
     let apps = json!({ "allowed": [["com.android.settings"]] });
     assert_eq!(listed[2], json!({ "name": "helper", "role": "agent", "only": ["device"], "apps": apps }));
 
-    for bad in [json!({ "name": "owner" }), json!({ "name": "a", "tools": ["scren"] }), json!({ "name": "a", "apps": [] })] {
+    for bad in
+        [json!({ "name": "owner" }), json!({ "name": "a", "tools": ["scren"] }), json!({ "name": "a", "apps": [] })]
+    {
         assert_eq!(console.post("/tokens", &bad).status, 400, "{bad}");
     }
     assert_eq!(daemon.post("/tokens", &json!({ "name": "a", "role": "console" })).status, 422);
