@@ -14,6 +14,8 @@ use crate::support::Rig;
 
 /// The tools whose effects are looked for. `list_sms` stands for `personal`, which the whole log needs.
 const GUARDS: [&str; 6] = ["stop_app", "get_contacts", "list_sms", "get_location", "get_ui_dump", "get_screenshot"];
+/// What these return is no picture of the screen.
+const OTHER_MEDIA: [&str; 3] = ["take_photo", "record_audio", "browser_screenshot"];
 
 fn toolsets() -> String {
     let names: Vec<_> = android_mcpd::tools::TOOLSETS.iter().map(|toolset| toolset.name).collect();
@@ -81,7 +83,8 @@ fn effects(options: &[&str]) -> BTreeSet<(&'static str, String)> {
             daemon.phone.show(Screen::Settings);
             answer(&daemon, false);
             let counts = || {
-                let stops = daemon.phone.commands().iter().filter(|run| run.line().contains("force-stop")).count();
+                let stops =
+                    daemon.phone.commands().iter().filter(|run| run.argv.contains(&"force-stop".into())).count();
                 [stops, started(&daemon, "Location").len(), times_run(&daemon, "screenrecord")]
             };
             let (before, reply) = (counts(), daemon.call(name, arguments));
@@ -92,7 +95,7 @@ fn effects(options: &[&str]) -> BTreeSet<(&'static str, String)> {
                 reply.text.contains("see you at noon") || reply.text.contains("Attempt to invoke"),
                 after[1] > before[1],
                 reply.text.contains("Airplane mode"),
-                after[2] > before[2] || (!reply.media.is_empty() && !["take_photo", "record_audio"].contains(&name)),
+                after[2] > before[2] || (!reply.media.is_empty() && !OTHER_MEDIA.contains(&name)),
             ];
             seen.extend(GUARDS.into_iter().zip(happened).filter(|pair| pair.1).map(|pair| (pair.0, name.to_owned())));
         }

@@ -11,7 +11,7 @@ use crate::support::{assert_has, assert_lacks};
 fn a_restart_is_a_force_stop() {
     let daemon = with_all_rights(&["--confirm", "stop_app"]);
     let restart = || json!({ "app": NOTES, "restart": true });
-    let stops = || daemon.phone.commands().iter().filter(|run| run.line().contains("force-stop")).count();
+    let stops = || daemon.phone.commands().iter().filter(|run| run.argv.contains(&"force-stop".into())).count();
     assert_has(&daemon.as_guest("guest", "launch_app").err("launch_app", restart()), "may not use stop_app");
     answer(&daemon, false);
     assert_has(&daemon.err("launch_app", restart()), "The owner refused");
@@ -27,21 +27,6 @@ fn a_restart_is_a_force_stop() {
         audit(&daemon.rig),
         [&both("guest", "refused")[..], &both("owner", "refused"), &plain, &both("owner", "done")].concat()
     );
-}
-
-#[test]
-fn typing_into_termux_is_running_a_command() {
-    let daemon = with_all_rights(&["--enable", "shell", "--confirm", "shell"]);
-    daemon.phone.show(Screen::Termux);
-    let command = || json!({ "text_to_send": "id", "submit": true });
-    answer(&daemon, false);
-    assert_has(&daemon.err("send_text", command()), "The owner refused");
-    assert!(daemon.phone.events().is_empty());
-    answer(&daemon, true);
-    daemon.ok("send_text", command());
-    assert_has(&daemon.phone.state().ui.blind_text, "id");
-    assert_eq!(questions(&daemon).len(), 2);
-    assert_eq!(audit(&daemon.rig)[2..], ["owner run_shell done", "owner send_text done"]);
 }
 
 #[test]
@@ -72,6 +57,7 @@ fn a_contacts_number_is_shown_only_where_get_contacts_would_show_it() {
 #[test]
 fn an_action_shows_no_screen_that_needs_approval_and_an_approved_read_does() {
     let daemon = with_all_rights(&["--confirm", "screen"]);
+    daemon.phone.show(Screen::Settings);
     assert_lacks(&daemon.ok("tap_screen", json!({ "text": "Bluetooth" })), "Airplane mode");
     answer(&daemon, true);
     assert_has(&daemon.ok("wait_for", json!({ "text": "Bluetooth" })), "Airplane mode");

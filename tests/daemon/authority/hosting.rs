@@ -70,6 +70,7 @@ fn a_host_lends_other_clients_none_of_its_options() {
 #[test]
 fn the_owners_daemon_takes_over_even_from_a_suspended_host() {
     let rig = Rig::shell();
+    rig.phone.show(Screen::Settings);
     let mut host = stdio(&rig, &[]);
     assert_has(&call(&mut host, "get_ui_dump", json!({})), "Airplane mode");
     kill_process(Pid::from_raw(host.id() as i32).unwrap(), Signal::STOP).unwrap();
