@@ -123,7 +123,7 @@ class Rig:
 
     def start_daemon(self):
         """On the port of the last one, if any, and with the 1,024 descriptors that many shells give."""
-        flags = ["--port", str(self.port), "--enable", "files,files-write,shell"]
+        flags = ["--port", str(self.port), "--enable", "files,files-write,shell,manage"]
         command = ["sh", "-c", 'ulimit -Sn 1024 && exec "$@"', "sh", self.settings.daemon, *flags]
         self.daemon = self.stack.enter_context(running(command, self.environment))
         self.port = eventually("the daemon listens", self.announced_port)
@@ -144,6 +144,10 @@ class Rig:
         worker = int(client.text("run_shell", {"command": "echo $PPID", "user": "shell"}).split()[-1])
         assert worker != self.daemon.pid, "the daemon uses no worker"
         return worker
+
+    def shell(self, command):
+        with self.client() as client:
+            return client.text("run_shell", {"command": f"$ANDROID_ROOT/bin/{command}", "user": "shell"})
 
     def connect(self, kind=Http):
         return kind(self.port, TOKEN).initialize()
