@@ -1,9 +1,10 @@
 //! `android-mcpd connect`: the whole set-up on the laptop.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::{Setting, say};
+use super::{Setting, say, warn};
 use crate::client::configs::{CLIENTS, ClientConfig};
 use crate::client::laptop::{self, Choices, Remote, Target};
 use crate::client::relay_stdio;
@@ -61,7 +62,7 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     match &rights {
         Ok(Some(rights)) => say(format_args!("Rights: {rights}")),
         Ok(None) => {}
-        Err(error) => eprintln!("The daemon has not been given shell rights. {error}"),
+        Err(error) => warn(format_args!("The daemon has not been given shell rights. {error}")),
     }
     print_configs(&remote).await?;
     Ok(if rights.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -74,9 +75,11 @@ async fn pair(remote: &mut Remote, code: Option<&str>) -> Result<()> {
         None if remote.is_paired().await? => remote.save(),
         None => {
             if let Some(fingerprint) = remote.fingerprint() {
-                eprintln!("The certificate's SHA-256 is {fingerprint}. Go on only if the phone shows the same.");
+                warn(format_args!(
+                    "The certificate's SHA-256 is {fingerprint}. Go on only if the phone shows the same."
+                ));
             }
-            eprint!("Run `android-mcpd pair` in Termux on the phone, and type its code: ");
+            let _ = write!(std::io::stderr(), "Run `android-mcpd pair` in Termux on the phone, and type its code: ");
             let code = std::io::stdin().lines().next().transpose().because("Cannot read the code")?.unwrap_or_default();
             if code.trim().is_empty() {
                 bail!("No code was given. Run connect again, with --code if nobody can type it.");

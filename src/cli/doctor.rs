@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::{Setting, daemon, say};
+use super::{Setting, daemon, say, warn};
 use crate::doctor::{Check, Findings, Request};
 use crate::error::{Because, Result};
 
@@ -25,7 +25,7 @@ pub struct Args {
 pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     let (options, home) = setting.load()?;
     if args.full {
-        eprintln!("Working in Settings. Leave the phone alone until this ends.");
+        warn("Working in Settings. Leave the phone alone until this ends.");
     }
     let request = json!(Request { full: args.full, report: args.report.is_some() });
     let Findings { checks, report } = daemon::link(options, home)?.post("/doctor/run", &request).await?;
@@ -36,10 +36,10 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     }
     if let Some((path, report)) = args.report.zip(report) {
         std::fs::write(&path, format!("{report:#}\n")).because(format_args!("Cannot write {}", path.display()))?;
-        eprintln!(
+        warn(format_args!(
             "Saved {}. Texts, names, numbers and addresses are replaced; read it before you send it.",
             path.display()
-        );
+        ));
     }
     Ok(if checks.iter().all(|check| check.ok || !check.essential) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

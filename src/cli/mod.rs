@@ -127,7 +127,7 @@ pub fn main() -> ExitCode {
         },
     );
     outcome.unwrap_or_else(|error| {
-        eprintln!("android-mcpd: {error}");
+        warn(format_args!("android-mcpd: {error}"));
         ExitCode::FAILURE
     })
 }
@@ -176,4 +176,9 @@ and `android-mcpd connect` here, or try it on the simulated phone with scripts/s
 /// Prints a line. Unlike `println!`, it does not mind a reader that has gone, such as `head`.
 fn say(line: impl std::fmt::Display) {
     let _ = writeln!(std::io::stdout(), "{line}");
+}
+
+/// The same on stderr.
+fn warn(line: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
 }
