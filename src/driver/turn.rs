@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, timeout};
 
+use super::snapshot::Depth;
 use super::{Driver, ScreenCall};
 use crate::error::{Result, bail};
 use crate::text::quoted;
@@ -29,7 +30,20 @@ impl Driver {
 }
 
 impl ScreenCall {
-    pub(super) fn check_turn(&self) -> Result<()> {
+    /// Takes the turn for an action that is about to begin, unless it may not.
+    pub fn begin_action(&self) -> Result<()> {
+        match self.reason_to_stop() {
+            Some(reason) => bail!("Nothing was done: {reason}. Try again."),
+            None => Ok(()),
+        }
+    }
+
+    pub async fn check_unlocked(&self) -> Result<()> {
+        self.driver.recheck_lock().await;
+        self.snapshot(Depth::Glance).await.check_unlocked()
+    }
+
+    pub fn check_turn(&self) -> Result<()> {
         let now = Instant::now();
         match &self.driver.memory().turn {
             Some(turn) if turn.until > now && !self.access.is_owner && (turn.is_owner || turn.name != self.name) => {
@@ -50,8 +64,8 @@ impl ScreenCall {
         Ok(())
     }
 
-    /// Waits for the action in progress to end.
-    pub(super) async fn queue(&self) -> Result<OwnedMutexGuard<()>> {
+    /// Waits for the action in progress to end. No other begins until the guard is dropped.
+    pub async fn queue(&self) -> Result<OwnedMutexGuard<()>> {
         self.check_turn()?;
         if self.access.is_owner && self.driver.acting.try_lock().is_err() {
             // Another's long scroll or long text stops at its next step.

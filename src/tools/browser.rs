@@ -105,8 +105,10 @@ async fn navigate(call: Call, args: Navigate) -> Result<Plan> {
     let chosen = [("tab", &name), ("browser", &browser)];
     let chosen: String =
         chosen.iter().filter_map(|(what, name)| Some(format!(", {what} {}", cited(name.as_ref()?)))).collect();
+    call.screen().check_turn()?;
     Ok(Plan::new(what + &chosen, async move {
-        let mut guard = SessionGuard::take(&call, browser.as_deref()).await?;
+        let mut guard = SessionGuard::take_to_act(&call, browser.as_deref()).await?;
+        guard.begin()?;
         let (session, name) = (guard.session(), name.as_deref());
         let tab = match (action, &step) {
             (Some(Action::Close), _) => return Ok(Reply::text(format!("Closed tab {}.", session.close(name).await?))),
@@ -151,8 +153,7 @@ enum View {
 }
 
 async fn read(call: Call, args: Read) -> Result<Reply> {
-    let mut guard = SessionGuard::take(&call, None).await?;
-    let tab = guard.session().tab(given(args.tab).as_deref()).await?;
+    let (mut guard, tab) = SessionGuard::take_to_read(&call, given(args.tab).as_deref()).await?;
     let (journal, what) = match args.view {
         View::Console => (Journal::Console, "console messages"),
         View::Network => (Journal::Network, "requests"),
@@ -213,7 +214,7 @@ struct Evaluate {
 }
 
 async fn evaluate(call: Call, args: Evaluate) -> Result<Plan> {
-    let mut guard = SessionGuard::take(&call, None).await?;
+    let mut guard = SessionGuard::take_to_act(&call, None).await?;
     let tab = guard.session().tab(given(args.tab).as_deref()).await?;
     tab.check()?;
     Ok(Plan::new(format!("run {} on {}", quoted(&args.script), cited(&tab.url())), async move {
@@ -233,8 +234,7 @@ struct Screenshot {
 }
 
 async fn screenshot(call: Call, args: Screenshot) -> Result<Reply> {
-    let mut guard = SessionGuard::take(&call, None).await?;
-    let tab = guard.session().tab(given(args.tab).as_deref()).await?;
+    let (mut guard, tab) = SessionGuard::take_to_read(&call, given(args.tab).as_deref()).await?;
     let picture = tab.screenshot(args.full_page, MEDIA_LIMIT).await?;
     Ok(guard.reply(format!("{} of {} (tab {})", picture.size, cited(&tab.url()), tab.name())).with(picture.into()))
 }

@@ -141,3 +141,23 @@ fn with_no_browser_it_says_how_to_get_one_and_refuses_other_schemes_first() {
     }
     assert_has(&daemon.err("browser_navigate", json!({ "url": daemon.url })), "this daemon");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_action_takes_the_screens_turn_and_says_when_enter_was_not_pressed() {
+    let daemon = serve_with_chromium();
+    let [first, second] = ["first", "second"].map(|name| daemon.as_guest(name, "browser,input"));
+    open(&first, &Site::serve().url("/inner"));
+    let page = evaluate(&first, "document.body.innerHTML = '<input placeholder=Code oninput=alert(1)>'");
+    let fill = json!({ "ref": ref_of(&page, "Code"), "text": "a", "submit": true });
+    for (tool, arguments) in [
+        ("tap_screen", json!({ "x": 1, "y": 1 })),
+        ("browser_navigate", json!({ "action": "reload" })),
+        ("browser_evaluate", json!({ "script": "1" })),
+        ("browser_fill", fill.clone()),
+    ] {
+        assert_has(&second.err(tool, arguments), "\"first\" is using the screen");
+    }
+    assert_has(&second.ok("browser_read", json!({})), "Code");
+    assert_has(&first.err("browser_fill", fill), "Enter was not pressed");
+}

@@ -1,4 +1,4 @@
-//! The one browser session, which calls take in turn, and the replies that they share.
+//! The one browser session, which calls hold one at a time, and the replies that they share.
 
 use std::time::Duration;
 
@@ -6,12 +6,13 @@ use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::browser::{Control, Page, Session, Tab, Transport, Transports, UrlPolicy};
+use crate::driver::ScreenCall;
 use crate::error::{Error, Result, bail};
 use crate::screen::Ref;
 use crate::text::shorten;
 use crate::tools::{Call, Reply, TEXT_LIMIT};
 
-const TURN_WAIT: Duration = Duration::from_secs(20);
+const SESSION_WAIT: Duration = Duration::from_secs(20);
 /// Kept from a call's time, so that an action that was done is reported as done.
 const REPLY_TIME: Duration = Duration::from_secs(1);
 /// Kept from a reply's text, for the notes around an outline.
@@ -29,13 +30,16 @@ pub struct BrowserState {
 pub struct SessionGuard {
     state: OwnedMutexGuard<BrowserState>,
     deadline: Instant,
+    screen: ScreenCall,
+    /// Held by a call that acts, so that no tap comes between.
+    _acting: Option<OwnedMutexGuard<()>>,
 }
 
 impl SessionGuard {
     /// Connects if there is no live session, or if another browser is named.
     pub async fn take(call: &Call, browser: Option<&str>) -> Result<Self> {
         let busy = |_| Error::new("The browser is busy with another call, so nothing was done. Try again.");
-        let mut state = timeout(TURN_WAIT, call.phone.browser.clone().lock_owned()).await.map_err(busy)?;
+        let mut state = timeout(SESSION_WAIT, call.phone.browser.clone().lock_owned()).await.map_err(busy)?;
         let live = match &state.session {
             Some(session) if session.is_alive().await => Some(session.transport.clone()),
             _ => None,
@@ -64,14 +68,40 @@ impl SessionGuard {
                 };
             }
         }
-        check_app(call, state.session.as_ref().expect("it was live, or has been opened")).await?;
-        Ok(Self { state, deadline: call.deadline - REPLY_TIME })
+        let session = state.session.as_ref().expect("it was live, or has been opened");
+        check_app(call, session).await?;
+        // DevTools reaches an app behind the lock screen, to read as well as to act.
+        if session.package.is_some() || matches!(session.transport, Transport::Phone(_)) {
+            call.screen().check_unlocked().await?;
+        }
+        Ok(Self { state, deadline: call.deadline - REPLY_TIME, screen: call.screen(), _acting: None })
+    }
+
+    /// For a call that acts. It shares the screen's turn, so that two agents' tasks interleave in neither.
+    pub async fn take_to_act(call: &Call, browser: Option<&str>) -> Result<Self> {
+        let acting = call.screen().queue().await?;
+        Ok(Self { _acting: Some(acting), ..Self::take(call, browser).await? })
+    }
+
+    /// For a call that reads. Naming a tab makes it the current one, which must not happen in another's turn.
+    pub async fn take_to_read(call: &Call, tab: Option<&str>) -> Result<(Self, Tab)> {
+        if tab.is_some() {
+            call.screen().check_turn()?;
+        }
+        let mut guard = Self::take(call, None).await?;
+        let tab = guard.session().tab(tab).await?;
+        Ok((guard, tab))
+    }
+
+    /// Takes the turn.
+    pub fn begin(&self) -> Result<()> {
+        self.screen.begin_action()
     }
 
     /// Looks a ref up in the current tab as it is now.
     pub async fn with_control(call: &Call, written: &str) -> Result<(Self, Tab, Control)> {
         let reference: Ref = written.parse()?;
-        let mut guard = Self::take(call, None).await?;
+        let mut guard = Self::take_to_act(call, None).await?;
         let tab = guard.session().tab(None).await?;
         let page = guard.snapshot(&tab).await?;
         let Some(control) = page.control(reference) else {
@@ -106,6 +136,7 @@ impl SessionGuard {
 
     /// The same, without an outline that has not changed.
     pub async fn act_quietly(&mut self, tab: &Tab, action: impl Future<Output = Result<String>>) -> Result<Reply> {
+        self.begin()?;
         let (said, opened_a_tab) = tab.settled(action).await?;
         let (seen, used) = (self.state.seen, said.len());
         let outline = match timeout_at(self.deadline, self.snapshot(tab)).await {

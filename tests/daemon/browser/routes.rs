@@ -107,6 +107,11 @@ fn through_the_phone(rig: &Rig, how: &str, browser: &Listening, site: &Site) {
     let page = open(&daemon, &site.url("/inner"));
     assert_has(&page, &format!("Connected to Chrome on the phone, through {how}."));
     assert_has(&click(&daemon, &page, "Inner"), "Inner clicked");
+    daemon.phone.change(|state| state.ui.sleep());
+    for (tool, arguments) in [("browser_read", json!({})), ("browser_evaluate", json!({ "script": "1" }))] {
+        assert_has(&daemon.err(tool, arguments), "The screen is off");
+    }
+    daemon.ok("perform_system_action", json!({ "action": "WAKE" }));
     let tabs = daemon.ok("browser_tabs", json!({}));
     assert_has(&tabs, &format!("browser={web_view} (a WebView on the phone"));
     assert_lacks(&tabs, "reboot");
