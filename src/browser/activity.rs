@@ -1,4 +1,4 @@
-//! What a tab's events have told so far.
+//! A tab's state, built up from its DevTools events.
 
 use std::collections::VecDeque;
 
@@ -22,7 +22,7 @@ pub struct Activity {
     /// The main frame's id.
     pub frame: String,
     pub url: String,
-    /// Names one loading of one document.
+    /// DevTools' loader id, which changes with each document that the main frame loads.
     pub loader: String,
     /// It shows the browser's error page in place of `url`.
     pub failed: bool,
@@ -33,7 +33,7 @@ pub struct Activity {
     /// Why the tab can no longer be used.
     pub ended: Option<&'static str>,
     pub windows_opened: u64,
-    /// Events so far, which dates requests and dialogs.
+    /// Counts events. Requests and dialogs note its value, to tell which came after an action.
     pub clock: u64,
     console: VecDeque<String>,
     requests: VecDeque<Request>,
@@ -58,7 +58,7 @@ struct Request {
     id: String,
     sent: u64,
     what: String,
-    /// A script is waiting for it.
+    /// Made by a script, with fetch or XMLHttpRequest.
     is_awaited: bool,
     outcome: Option<String>,
 }
@@ -171,7 +171,7 @@ fn keep<T>(kept: &mut VecDeque<T>, newest: T) {
     kept.push_back(newest);
 }
 
-/// A level, a kind or a method, which stands unquoted.
+/// A log level, a resource type or an HTTP method, made safe to print without quotes.
 fn word(value: &Value) -> String {
     shorten(text(value), 20).replace(|character: char| !character.is_ascii_alphanumeric(), "-")
 }

@@ -10,16 +10,16 @@ use super::{Tab, Transport, UrlPolicy, cited};
 use crate::error::{Result, bail};
 use crate::exec::Exec;
 
-/// Each tab that is followed keeps its console and its requests.
+/// The most tabs attached at once, since each keeps its console messages and requests in memory.
 const MOST_FOLLOWED: usize = 8;
 
 pub struct Session {
     pub transport: Transport,
-    /// The app that answers, if it is one.
+    /// The Android app that serves DevTools, if the browser is one.
     pub package: Option<String>,
     connection: Connection,
     url_policy: UrlPolicy,
-    /// The one used last comes last.
+    /// The most recently used is last.
     followed: Vec<Tab>,
     current: Option<String>,
 }
@@ -49,7 +49,7 @@ impl Session {
         Ok(Self { transport: transport.clone(), package, connection, url_policy, followed: Vec::new(), current: None })
     }
 
-    /// Asks, since a connection that has died may not have shown it yet.
+    /// Sends a command to find out, since a dead connection may not have closed yet.
     pub async fn is_alive(&self) -> bool {
         self.connection.call::<Value>("Browser.getVersion", json!({})).await.is_ok()
     }

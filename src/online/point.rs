@@ -19,8 +19,8 @@ impl Point {
 
     /// `None` if it is no pair of numbers, and so may be a place's name.
     ///
-    /// A label tells the system. Without one the order does, as each system's users write it: AMap's has the longitude
-    /// first, and GPS's the latitude. A first number over `largest_latitude` is taken for a longitude.
+    /// A label names the coordinate system. Without one, longitude first means AMap's and latitude first means GPS,
+    /// as their users write them. A first number over `largest_latitude` is taken for a longitude.
     pub fn parse(written: &str, largest_latitude: f64) -> Result<Option<Self>> {
         let text = fold(written).replace("wgs 84", "wgs84").replace("wgs-84", "wgs84").replace("gcj-02", "gcj02");
         let words = text.split([' ', ',', ':', ';', '(', ')', '[', ']']).filter(|word| !word.is_empty());

@@ -1,4 +1,4 @@
-//! Sending a tab elsewhere.
+//! Navigation: opening an address, back, forward and reload.
 
 use serde_json::json;
 

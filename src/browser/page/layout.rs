@@ -8,10 +8,10 @@ use crate::error::{Result, bail};
 use crate::screen::{MAX_NODES, Rect};
 
 pub const STYLES: [&str; 2] = ["display", "cursor"];
-/// A larger element that listens for clicks does so on behalf of what is in it.
+/// A larger element with a click listener is taken to handle its children's clicks, and is no control itself.
 const LARGEST_LISTENER: usize = 20;
 
-/// The answer to `DOMSnapshot.captureSnapshot`: parallel arrays, with each string as its place in one table.
+/// The answer to `DOMSnapshot.captureSnapshot`: parallel arrays, with each string given as an index into one table.
 #[derive(Deserialize)]
 pub struct Snapshot {
     documents: Vec<Document>,
@@ -155,7 +155,7 @@ impl Snapshot {
                 source: if tag.ends_with("frame") { attribute("src").into() } else { String::new() },
                 frame: frame.map(|document| self.string(document.frame_id).into()),
                 bounds: Rect::new(left as i32, top as i32, (left + width) as i32, (top + height) as i32),
-                // "Show password" changes the type, and leaves the other.
+                // "Show password" changes the type to text, but leaves autocomplete as it was.
                 is_password: attribute("type").eq_ignore_ascii_case("password")
                     || attribute("autocomplete").contains("-password"),
                 invites_clicks: (listens || style(1) == "pointer") && !in_label && !is_whole_page,

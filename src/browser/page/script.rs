@@ -26,7 +26,7 @@ impl Tab {
             bail!("{OFF_LIMITS}");
         }
         let deadline = Instant::now() + limit;
-        // Naming the realm keeps the script out of whatever page may have replaced the one that was checked.
+        // With the context's id, the script cannot run in another page that has replaced the checked one.
         let run = |expression: &str| {
             let params = json!({
                 "expression": expression, "uniqueContextId": realm.id, "objectGroup": GROUP, "replMode": true, "awaitPromise": true,

@@ -30,7 +30,7 @@ const FLAGS: [&str; 12] = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    // Android kills an app's children past 32.
+    // Android kills apps' child processes once there are more than 32.
     "--renderer-process-limit=4",
 ];
 /// It ends by itself when its pipe closes, and is killed after this long.
@@ -76,7 +76,7 @@ pub async fn start(exec: &Exec, program: &Path) -> Result<Connection> {
     }
 }
 
-/// Gives the process its time to end, from when this is first awaited, and returns its stderr.
+/// Waits a limited time, counted from the first poll, for the process to end, and returns its stderr.
 async fn last_words(ending: impl Future<Output = Result<Ending>>) -> String {
     timeout(EXIT_TIME, ending).await.ok().and_then(Result::ok).unwrap_or_default().stderr
 }

@@ -15,7 +15,7 @@ use crate::error::{Because, Error, Result, bail};
 use crate::exec::{Child, Command, Exec, own_path};
 
 const CHROME: &str = "chrome_devtools_remote";
-/// How long a carrier that has failed gets to say why.
+/// How long to wait for the error output of a relay process that has failed.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,12 +42,12 @@ impl Carrier {
     }
 }
 
-/// Chrome's first.
+/// The DevTools sockets on the phone, Chrome's first.
 pub async fn sockets(exec: &Exec, carrier: Carrier) -> Vec<Socket> {
     let table = exec.run(Command::system("cat").arg("/proc/net/unix")).await;
     let names = match table.ok().filter(|table| !table.stdout.is_empty()) {
         Some(table) => names_in(&table.text()),
-        // Some makers keep the table from the shell user.
+        // Where the shell user cannot read /proc/net/unix, Chrome's usual socket name is still tried.
         None => vec![CHROME.into()],
     };
     let mut sockets: Vec<Socket> = names.into_iter().map(|name| Socket { name, carrier }).collect();

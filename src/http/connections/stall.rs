@@ -38,7 +38,7 @@ impl<T: Unpin> Watched<T> {
     }
 }
 
-/// Reads wait freely: a client is silent for as long as its call runs.
+/// Reads have no limit, since a client sends nothing while its call runs.
 impl<T: AsyncRead + Unpin> AsyncRead for Watched<T> {
     fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
         Pin::new(&mut self.inner).poll_read(context, buffer)

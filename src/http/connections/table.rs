@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 const STRANGER_LIMIT: usize = 256;
 /// Past this many that have shown one, the one that has been idle longest is closed.
 const CLIENT_LIMIT: u64 = 2048;
-/// Descriptors for strangers, children and files.
+/// Descriptors kept free for connections with no token, child processes and files.
 const RESERVE: u64 = 512;
 
 /// The other end of a connection.
@@ -111,7 +111,7 @@ fn close(peer: Weak<Peer>) {
     }
 }
 
-/// Says how many of the wanted descriptors may be opened. A shell often starts a program with 1,024.
+/// Raises the limit on descriptors, which a shell often sets to 1,024, and says how many of those wanted it allows.
 fn raise_descriptor_limit(wanted: u64) -> u64 {
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     let (current, possible) = (current.unwrap_or(wanted), maximum.unwrap_or(wanted).min(wanted));
