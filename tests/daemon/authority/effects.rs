@@ -30,6 +30,21 @@ fn a_restart_is_a_force_stop() {
 }
 
 #[test]
+fn typing_into_termux_is_running_a_command() {
+    let daemon = with_all_rights(&["--enable", "shell", "--confirm", "shell"]);
+    daemon.phone.show(Screen::Termux);
+    let command = || json!({ "text_to_send": "id", "submit": true });
+    answer(&daemon, false);
+    assert_has(&daemon.err("send_text", command()), "The owner refused");
+    assert!(daemon.phone.events().is_empty());
+    answer(&daemon, true);
+    daemon.ok("send_text", command());
+    assert_has(&daemon.phone.state().ui.blind_text, "id");
+    assert_eq!(questions(&daemon).len(), 2);
+    assert_eq!(audit(&daemon.rig)[2..], ["owner run_shell done", "owner send_text done"]);
+}
+
+#[test]
 fn the_whole_log_is_personal() {
     let daemon = with_all_rights(&["--enable", "personal", "--confirm", "personal"]);
     daemon.phone.log(NOTES, 'I', "Chat", "see you at noon");
