@@ -71,7 +71,49 @@ fn dump(nodes: i32) -> String {
     xml + "</node></hierarchy>"
 }
 
+/// A clickable card with ten bytes of text for each of its links.
+fn card_of_links(nodes: i32) -> String {
+    let card = node("LinearLayout", "card", &"some words".repeat(nodes as usize), Rect::new(0, 0, 1080, 2400));
+    format!("<hierarchy>{card}{}</node></hierarchy>", buttons(nodes, "link"))
+}
+
+/// One row of a list, with two named buttons and then blank ones.
+fn row_of_buttons(nodes: i32) -> String {
+    let whole = Rect::new(0, 0, 1080, 2400);
+    let (list, row) = (node("GridView", "list", "", whole), node("FrameLayout", "row", "", whole));
+    format!("<hierarchy>{list}{row}{}{}</node></node></hierarchy>", buttons(2, "Open"), buttons(nodes, ""))
+}
+
+fn buttons(count: i32, text: &str) -> String {
+    let button = |number| {
+        let (left, top) = (number % 200 * 5, number / 200 * 9);
+        let bounds = Rect::new(left, top, left + 4, top + 8);
+        format!("<node class=\"android.widget.Button\" clickable=\"true\" text=\"{text}\" bounds=\"{bounds}\" />")
+    };
+    (0..count).map(button).collect()
+}
+
+/// Screens on which each control would cost as much as the whole, if what it shares with the others were read anew.
+fn heavy_screens() {
+    println!("\n| Parse and outline, ms | 4,900 controls | 49,000 controls |\n| --- | --- | --- |");
+    for (name, make) in [("A card of links", card_of_links as fn(i32) -> String), ("A row of buttons", row_of_buttons)]
+    {
+        let [small, large] = [4_900, 49_000].map(make).map(|dump| {
+            let began = cpu_time();
+            let tree = Tree::parse(dump.as_bytes()).expect("a well-formed dump");
+            black_box(Screen::new(tree, None).render(&Options::default()));
+            (cpu_time() - began).as_secs_f64() * 1000.0
+        });
+        println!("| {name} | {small:.1} | {large:.1} |");
+    }
+}
+
 fn main() {
+    grids();
+    heavy_screens();
+}
+
+fn grids() {
     println!("| Nodes | Dump, KiB | Parse, ms | Parse and outline, ms | µs a node | Peak heap, KiB | Bytes a node |");
     println!("| --- | --- | --- | --- | --- | --- | --- |");
     for nodes in [300, 3_000, 30_000] {

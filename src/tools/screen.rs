@@ -42,6 +42,7 @@ fn tools() -> Vec<Tool> {
 struct Dump {
     /// Keep only matching lines
     filter: Option<String>,
+    /// Also lists keys, system bars and parts of rows
     #[serde(default)]
     bounds: bool,
     /// Do not cut long texts

@@ -224,10 +224,10 @@ fn with_the_bridge_reading_picturing_and_tapping_start_no_process() {
 }
 
 #[test]
-fn the_screen_is_read_and_not_touched_while_its_windows_are_unknown() {
+fn the_screen_is_neither_read_nor_touched_while_its_windows_are_unknown() {
     on_both_routes(Screen::Settings, |daemon| {
         daemon.phone.answer("dumpsys window", Answer::stderr("Can't find service: window"));
-        assert_has(&outline(daemon), "Bluetooth");
+        assert_lacks(&outline(daemon), "Bluetooth");
         assert_has(&daemon.err("tap_screen", json!({ "text": "Bluetooth" })), "no window service");
         daemon.as_guest("guest", "screen").err("get_screenshot", json!({}));
         assert!(daemon.phone.events().is_empty());

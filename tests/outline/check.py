@@ -1,8 +1,11 @@
 #!/usr/bin/env python3
 """Holds the daemon's outlines to an independent reading of the same dumps, replayed on the simulated phone.
 
-Every visible label must be in the outline. Every ref is tapped: each tap must reach the control of its line, and
-between them the taps must reach every control that is not covered.
+With bounds=true, every visible label must be in the outline, and every ref is tapped: each tap must reach the control
+of its line, and between them the taps must reach every control that is not covered.
+
+The plain outline must have every label of the app that a person can read, and a ref for every control but the
+wrappers, the dividers and the parts of a row that has one.
 """
 
 import json
@@ -16,11 +19,12 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "benches"))
 
 import compose
 import harness
+from captures import with_window_types
 from clients import CallError
-from model import Screen, box, flag, holds, squeezed
+from model import Screen, area, box, clip, flag, holds, is_unreadable, squeezed, takes_taps
 
 QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
-CONTROL = re.compile(r"^ *(@\d{9})(.*)\[(\d+),(\d+)\]\[(\d+),(\d+)\]$", re.MULTILINE)
+CONTROL = re.compile(r"^ *(@\d+)(.*)\[(\d+),(\d+)\]\[(\d+),(\d+)\]$", re.MULTILINE)
 TEXT_LIMIT = 500
 
 
@@ -33,13 +37,22 @@ def said(outline):
 
 
 def check_labels(screen, client, counts):
-    default, whole = said(client.text("get_ui_dump")), said(client.text("get_ui_dump", {"full_text": True}))
-    for label in screen.labels():
+    plain, cut = said(client.text("get_ui_dump")), said(client.text("get_ui_dump", {"bounds": True}))
+    whole = said(client.text("get_ui_dump", {"bounds": True, "full_text": True}))
+    for node, name, label in screen.labels():
         counts["labels"] += 1
         counts["labels cut at the stated length"] += len(label) > TEXT_LIMIT
-        if squeezed(label) not in whole or squeezed(label[:TEXT_LIMIT]) not in default:
+        if squeezed(label) not in whole or squeezed(label[:TEXT_LIMIT]) not in cut:
             yield f"lost the label {label!r}"
-    yield from (f"showed the password {secret!r}" for secret in screen.secrets() if secret in whole)
+        if squeezed(label[:TEXT_LIMIT]) in plain:
+            continue
+        if node in screen.furniture:
+            counts["labels of keys and system bars, only with bounds"] += 1
+        elif is_unreadable(node, name):
+            counts["test ids and spoken forms, only with bounds"] += 1
+        else:
+            yield f"the plain outline lacks the label {label!r}"
+    yield from (f"showed the password {secret!r}" for secret in screen.secrets() if secret in whole + plain)
 
 
 def tap_points(phone):
@@ -50,7 +63,12 @@ def tap_points(phone):
 def check_controls(screen, client, phone, counts):
     tapped, unusable = [], set()
     before = len(tap_points(phone))
-    for reference, rest, *edges in CONTROL.findall(client.text("get_ui_dump", {"bounds": True})):
+    controls = CONTROL.findall(client.text("get_ui_dump", {"bounds": True}))
+    plain = set(re.findall(r"^ *(@\d+)", client.text("get_ui_dump"), re.MULTILINE))
+    lines = [(reference, QUOTED.sub("", rest), tuple(map(int, edges))) for reference, rest, *edges in controls]
+    with_a_line = {bounds for reference, rest, bounds in lines if reference in plain and "list" not in rest.split()}
+    lists = {bounds for _, rest, bounds in lines if "list" in rest.split()}
+    for reference, rest, *edges in controls:
         words, bounds = QUOTED.sub("", rest).split(), tuple(map(int, edges))
         if "disabled" in words or "list" in words:
             unusable.add(bounds)
@@ -78,17 +96,33 @@ def check_controls(screen, client, phone, counts):
         counts["uncovered controls reached by a tap" if node in reached else "disabled or scrolling, with a ref"] += 1
         if node not in reached and not is_listed:
             yield f"no ref reaches {node.attrib}"
+        if screen.visible[node] not in with_a_line | lists and node not in screen.furniture:
+            counts["controls folded in the plain outline"] += 1
+            if not may_be_folded(screen, node, with_a_line):
+                yield f"the plain outline has no ref for {node.attrib}"
+
+
+def may_be_folded(screen, node, with_a_line):
+    bounds = screen.visible[node]
+    if node.get("class").endswith(("Button", "EditText")) or flag(node, "checkable"):
+        return False
+    is_blank = not squeezed(node.get("text", "") + node.get("content-desc", "")) or is_unreadable(node, "content-desc")
+    is_wrapper = any(takes_taps(inner) or inner.get("text") for inner in node.iter() if inner is not node)
+    is_too_thin = min(bounds[2] - bounds[0], bounds[3] - bounds[1]) < 50
+    is_in_a_row = any(area(clip(bounds, row)) == area(bounds) for row in with_a_line)
+    return is_blank and (is_wrapper or is_too_thin or is_in_a_row)
 
 
 def dumps(captures):
     for seed in range(8):
         yield f"invented {seed}", compose.under_windows(compose.invented_app(seed), seed)
     for number, capture in enumerate(captures):
-        dump = capture.read_text()
+        dump = with_window_types(capture.read_text())
         yield capture.stem, dump
-        roots = ET.fromstring(re.search(r"<hierarchy.*</hierarchy>", dump, re.DOTALL).group())
-        if number % 5 == 0 and box(roots[0])[:2] == (0, 0):
-            yield f"{capture.stem} under other windows", compose.under_windows(roots[0], number // 5)
+        top = ET.fromstring(re.search(r"<(displays|hierarchy).*</\1>", dump, re.DOTALL).group())
+        root = max(top.iterfind(".//hierarchy/node" if top.tag == "displays" else "node"), key=lambda n: area(box(n)))
+        if number % 5 == 0 and box(root)[:2] == (0, 0):
+            yield f"{capture.stem} under other windows", compose.under_windows(root, number // 5)
 
 
 def main():

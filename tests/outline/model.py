@@ -42,6 +42,23 @@ def squeezed(text):
     return "".join(kept).strip(",")
 
 
+def is_unreadable(node, name):
+    """A name for tests, a picture's address, or a description that spells out the numbers of the text."""
+    label, text = node.get(name, ""), node.get("text", "")
+    if name == "text":
+        return node.get("class").endswith(".Image") and re.fullmatch(r"\S{40,}", label)
+    is_test_id = all(re.fullmatch(r"image|[a-z\d]+([_.-][a-z\d]+)+", part, re.IGNORECASE) for part in label.split(", "))
+    numbers = re.findall(r"\d+", text)
+    return name == "content-desc" and (is_test_id or (len(numbers) > 1 and numbers == re.findall(r"\d+", label)))
+
+
+def is_furniture(window):
+    """The keyboard, or the status or navigation bar."""
+    left, top, right, bottom = box(window)
+    is_bar = window.get("type") == "TYPE_SYSTEM" and left == 0 and (bottom - top) * 5 < right
+    return is_bar or window.get("type") == "TYPE_INPUT_METHOD"
+
+
 class Screen:
     def __init__(self, dump):
         top = ET.fromstring(re.search(r"<(displays|hierarchy).*</\1>", dump, re.DOTALL).group())
@@ -50,6 +67,7 @@ class Screen:
             roots = [(box(window), window.find("hierarchy/node")) for window in windows]
         else:
             roots = sorted(((box(root), root) for root in top), key=lambda window: area(window[0]))
+        self.furniture = {node for window in top.iter("window") if is_furniture(window) for node in window.iter("node")}
         self.parents = {child: parent for parent in top.iter("node") for child in parent}
         # For each window, topmost first: its frame, and its visible nodes in the order that they are offered a touch.
         self.windows = [(frame, dict(self.offered(root, frame))) for frame, root in roots]
@@ -69,7 +87,7 @@ class Screen:
         for node in self.visible:
             for name in ("content-desc", "hint") if flag(node, "password") else ("text", "content-desc", "hint"):
                 if squeezed(node.get(name, "")):
-                    yield node.get(name)
+                    yield node, name, node.get(name)
 
     def secrets(self):
         fields = (node for node in self.visible if flag(node, "password") and node.get("hint"))

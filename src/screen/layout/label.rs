@@ -160,7 +160,9 @@ impl Label {
         // Chinese puts no space between a count and what it counts: "2018" is drawn, "2018弹幕" is spoken.
         shown.dedup_by(|(next, is_drawn), (text, _)| {
             let is_count = text.starts_with(|first: char| first.is_ascii_digit());
-            let rest = next.strip_prefix(text.as_str()).filter(|_| !*is_drawn);
+            // Two equal figures are two facts. Two equal words are one, drawn twice for an effect.
+            let is_word = !text.contains(char::is_numeric) && text.chars().count() > 3;
+            let rest = next.strip_prefix(text.as_str()).filter(|_| !*is_drawn || is_word);
             let is_fuller = rest.is_some_and(|rest| rest.is_empty() || (is_count && rest.starts_with(is_wide_letter)));
             if is_fuller {
                 std::mem::swap(next, text);

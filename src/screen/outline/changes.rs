@@ -2,12 +2,19 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-const HEADING: &str = "Only what changed (- gone, + new; whole=true shows all):";
+use crate::text::shorten;
+
+const HEADING: &str = "Only what changed (whole=true for all):";
+/// Of a line that has gone, this many bytes are enough to tell which it was.
+const REMINDER: usize = 48;
 const NOTHING: &str = "The outline is as last shown.";
 
 /// `None` if the window is another, or the changes come to half of the new outline.
 pub fn changes(old: &str, new: &str) -> Option<String> {
-    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    // The sentences that end an outline say what it leaves out, so they are always repeated.
+    let is_sentence = |line: &&str| line.ends_with('.');
+    let old_lines: Vec<&str> = old.lines().filter(|line| !is_sentence(line)).collect();
+    let (sentences, new_lines): (Vec<&str>, Vec<&str>) = new.lines().partition(is_sentence);
     if old_lines.first() != new_lines.first() {
         return None;
     }
@@ -24,17 +31,22 @@ pub fn changes(old: &str, new: &str) -> Option<String> {
         }
         let restated: HashSet<&str> = added.iter().filter_map(|line| ref_of(line)).collect();
         for line in gone.iter().filter(|line| ref_of(line).is_none_or(|reference| !restated.contains(reference))) {
-            text.extend(["\n- ", line.trim_start()]);
+            text.extend(["\n- ", &reminder(line.trim_start())]);
         }
         for line in added {
             text.extend(["\n+ ", line]);
         }
         (old_from, new_from) = (old_to + 1, new_to + 1);
     }
-    match text.len() {
-        0 => Some(NOTHING.to_owned()),
-        length => (length < new.len() / 2).then(|| format!("{HEADING}{text}")),
-    }
+    let told = if text.is_empty() { NOTHING.to_owned() } else { format!("{HEADING}{text}") };
+    (text.len() < new.len() / 2).then(|| sentences.iter().fold(told, |told, sentence| told + "\n" + sentence))
+}
+
+fn reminder(line: &str) -> String {
+    let start = shorten(line, REMINDER);
+    // Cut only within a first quoted text that has no escapes, so that the quote can be closed.
+    let can_cut = line.len() > REMINDER + 8 && start.matches('"').count() == 1 && !start.contains('\\');
+    if can_cut { format!("{start}…\"") } else { line.to_owned() }
 }
 
 /// Pairs of equal lines, in the order of both outlines: the longest such run among the pairs that are tried.

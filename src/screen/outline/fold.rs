@@ -171,7 +171,10 @@ impl Folder<'_> {
                 return element.kind == Kind::Text || is_icon;
             }
             let (thickness, length) = (bounds.width().min(bounds.height()), bounds.width().max(bounds.height()));
-            let is_divider = thickness <= self.side() / 45 && (length > self.side() / 2 || !element.has_telling_id);
+            let is_divider = match length > self.side() / 2 {
+                true => thickness <= self.side() / 30,
+                false => thickness <= self.side() / 45 && !element.has_telling_id,
+            };
             let is_wrapper = filled.get(&position).is_some_and(|&area| area > bounds.area() / 5 * 2);
             let is_star = is_tiny(element) && alike.get(&shape(element)).is_some_and(|&count| count > 2);
             let is_lost = element.covered && !element.has_telling_id;
@@ -210,9 +213,14 @@ impl Folder<'_> {
         let is_beside = a.is_level_with(b) && a.height().max(b.height()) < height * 3 && !a.contains(b.centre());
         let is_under = (0..height * 2 / 3).contains(&(b.top - a.bottom)) && a.left < b.right && b.left < a.right;
         // Rows of one height that follow each other are the items of a list.
-        let is_figure = a.height() != b.height() && is_name(first) && is_name(second);
+        let has_letters = first.shown.iter().any(|text| text.contains(char::is_alphabetic));
+        let is_figure = a.height() != b.height() && has_letters && is_name(first) && is_name(second);
+        let group = self.group(first);
+        let is_grouped = group == self.group(second);
+        let is_small = |tile: &Facts| tile.labels <= 3 && tile.bounds.width() < self.window.bounds.width() / 2;
+        let is_tile = group.is_some_and(|group| is_small(&self.facts[group])) && is_name(first) && is_name(second);
         (first.parent, self.facts[first.node].list) == (second.parent, self.facts[second.node].list)
-            && (is_beside || (is_under && is_figure && self.group(first) == self.group(second)))
+            && (is_beside || (is_grouped && ((is_under && is_figure) || is_tile)))
     }
 
     /// The nearest node that holds this text and another.

@@ -166,6 +166,11 @@ impl<'a> Context<'a> {
             about.bounds.centre().y < bar_end && names_a_row(facts, about) && is_fixed() && !is_clock(said(node))
         });
         let mut titles: Vec<usize> = in_bar.take(MOST_LABELS_IN_A_ROW as usize).collect();
+        // The rows under a search box are suggestions, which change with each letter.
+        let is_search_box = |&node: &usize| facts[node].kind == Kind::Field && tree.nodes[node].focused;
+        if let Some(search_box) = window.nodes.clone().find(is_search_box).map(|node| facts[node].bounds) {
+            titles.retain(|&title| facts[title].owner.is_none() || facts[title].bounds.top < search_box.bottom);
+        }
         // Icons have descriptions too, and theirs change with their state.
         let plainness = |&title: &usize| (!tree.nodes[title].text.is_empty(), !facts[title].control);
         let plainest = titles.iter().map(plainness).max().unwrap_or_default();

@@ -23,6 +23,16 @@ fn send_belongs_to_its_chat_but_not_to_the_subtitle() {
 }
 
 #[test]
+fn a_suggestion_under_a_search_box_is_no_title() {
+    let page = |typed: &str| {
+        let field = view("EditText", [0, 80, 1080, 200], &format!("focused text='{typed}'"), &[]);
+        let suggestion = view("View", [0, 200, 1080, 340], "clickable", &[text([0, 200, 900, 340], typed)]);
+        app(&[field, suggestion, button(strip(8), "Bookmarks")])
+    };
+    assert!(lasts(&page("wea"), "Bookmarks", &page("weather")));
+}
+
+#[test]
 fn a_bar_of_buttons_belongs_to_the_row_above_it() {
     let page = |name, first| {
         let [_, top, _, bottom] = strip(first + 1);

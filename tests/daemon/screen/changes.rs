@@ -69,6 +69,8 @@ fn a_change_is_placed_and_a_large_one_is_not_cut() {
     assert_eq!(told("@1 \"A\"", "@1 \"A\" selected").unwrap(), "+ @1 \"A\" selected");
     assert_eq!(told("@1 \"A\"\n@2 \"B\"", "@2 \"B\"\n@1 \"A\"").unwrap().matches("@2 \"B\"").count(), 2);
     assert_eq!(told("\"2\"", &"\"More\"\n".repeat(60)), None);
+    let withheld = page("\"2\"") + "\nA window is withheld.";
+    assert_eq!(changes(&withheld, &withheld).unwrap(), "The outline is as last shown.\nA window is withheld.");
     assert_eq!(changes(&page("\"2\""), &page("\"2\"").replacen("app", "other", 1)), None);
 }
 
