@@ -14,7 +14,7 @@ use crate::screen::Options;
 /// How long an app has to show a change.
 const REACTION: Duration = Duration::from_secs(1);
 /// How long the screen must stay as it is. Views send their changes in batches, 100 ms apart.
-const QUIET: Duration = Duration::from_millis(150);
+const QUIET: Duration = Duration::from_millis(120);
 /// Compose sends UiAutomation no events (`isEnabled` in its accessibility delegate), so an event only hastens a look.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 /// A burst of events is over after the first of these, and holds up a look for no longer than the second.

@@ -1,5 +1,6 @@
 //! Swipes, drags and scrolling.
 
+mod pinch;
 mod scroller;
 
 use std::time::Duration;

@@ -1,5 +1,8 @@
 //! Taps, presses, and setting a switch or a slider.
 
+mod link;
+mod named_action;
+
 use super::action::Prepared;
 use super::inject::done;
 use super::snapshot::{Depth, Snapshot};
@@ -39,6 +42,10 @@ impl Snapshot {
 impl ScreenCall {
     pub async fn tap(&self, place: Place, press: Press, observe: bool) -> Result<Action> {
         let prepared = self.prepare(place.depth(), observe).await?;
+        prepared.before.check_unlocked()?;
+        if let Some((point, name)) = self.resolve_link(&prepared.before, &place).await? {
+            return self.plan_press(prepared, point, name, press);
+        }
         let (call, verb) = (self.clone(), press.words().0);
         let hidden = prepared.hidden_by_keyboard(place.target(), Want::Any).map(|target| format!("{verb} {target}"));
         prepared.uncovering(hidden, async move |prepared| call.plan_tap(prepared, &place, press)).await
@@ -61,7 +68,12 @@ impl ScreenCall {
 
     fn plan_tap(&self, prepared: Prepared, place: &Place, press: Press) -> Result<Action> {
         prepared.before.check_unlocked()?;
-        let (point @ Point { x, y }, name) = self.resolve(&prepared.before, place)?;
+        let (point, name) = self.resolve(&prepared.before, place)?;
+        self.plan_press(prepared, point, name, press)
+    }
+
+    fn plan_press(&self, prepared: Prepared, point: Point, name: String, press: Press) -> Result<Action> {
+        let Point { x, y } = point;
         self.check_touch(&prepared.before, &[point])?;
         let gesture = match press {
             Press::Tap => Gesture::Tap((x, y)),

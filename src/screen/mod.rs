@@ -20,6 +20,7 @@ pub use outline::render::Options;
 pub use refs::hash::hash;
 pub use refs::short::ShortRefs;
 pub use target::find::{Found, Query, Want};
+pub use target::phrase::{Fit, Phrase};
 pub use tree::parse::MAX_BYTES;
 pub use tree::xml::Attributes;
 pub use tree::{Level, MAX_DEPTH, MAX_NODES, Node, Tree, Window, WindowKind};

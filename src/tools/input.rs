@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::tool::given;
 use super::{Call, Plan, ScreenUse, Tool, Toolset};
+use crate::android::bridge;
 use crate::driver::{self, Action, Place, Press, SYSTEM_ACTIONS, Scroll, Spot, Stroke, Target, Typing};
 use crate::error::{Result, bail};
 
@@ -74,6 +75,8 @@ struct Tap {
     /// Set a slider
     #[schemars(range(max = 100))]
     percent: Option<f64>,
+    /// A named action of it, such as Archive; ? lists them
+    action: Option<String>,
     observe: Option<bool>,
 }
 
@@ -83,6 +86,13 @@ async fn tap_screen(call: Call, args: Tap) -> Result<Plan> {
         place(target(args.reference, args.text, args.within)?, spot("x", args.x, "y", args.y, args.image_width)?)?;
     let Some(place) = place else { bail!("Say what to tap: ref, text, or x and y.") };
     let screen = call.screen();
+    if let Some(action) = given(args.action) {
+        let is_plain = !args.long_press && !args.double_tap && args.percent.is_none() && args.checked.is_none();
+        let (Place::Element(control), true) = (place, is_plain) else {
+            bail!("action needs the control's ref or text, and takes no long_press, double_tap, checked or percent.");
+        };
+        return screen.named_action(control, &action, observe).await.map(Plan::from);
+    }
     let action = match (args.long_press, args.double_tap, args.percent, args.checked, place) {
         (false, false, None, None, place) => screen.tap(place, Press::Tap, observe).await,
         (true, false, None, None, place) => screen.tap(place, Press::Long, observe).await,
@@ -119,6 +129,8 @@ struct Swipe {
     /// Hold first, to move an item
     #[serde(default)]
     drag: bool,
+    /// Pinch, at ref, text or x1,y1 if given
+    zoom: Option<Zoom>,
     observe: Option<bool>,
 }
 
@@ -131,11 +143,28 @@ enum Direction {
     Right,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Zoom {
+    In,
+    Out,
+}
+
 async fn swipe_screen(call: Call, args: Swipe) -> Result<Plan> {
     let (observe, until) = (args.observe.unwrap_or(true), given(args.until));
     let target = target(args.reference, args.text, args.within)?;
     let start = spot("x1", args.x1, "y1", args.y1, args.image_width)?;
     let end = spot("x2", args.x2, "y2", args.y2, args.image_width)?;
+    if let Some(zoom) = args.zoom {
+        if args.direction.is_some() || until.is_some() || end.is_some() || args.drag || args.duration_ms.is_some() {
+            bail!("zoom takes only a place: ref, text, or x1 and y1. Leave out the rest.");
+        }
+        let zoom = match zoom {
+            Zoom::In => bridge::Zoom::In,
+            Zoom::Out => bridge::Zoom::Out,
+        };
+        return call.screen().pinch(place(target, start)?, zoom, observe).await.map(Plan::from);
+    }
     let is_stroke = start.is_some() || end.is_some() || args.drag || args.duration_ms.is_some();
     let direction = match args.direction {
         _ if is_stroke && (args.direction.is_some() || until.is_some()) => {

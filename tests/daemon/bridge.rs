@@ -1,5 +1,6 @@
 //! The bridge's life, as a client sees it: when it starts, how it fails, and what is used in its place.
 
+mod beyond_taps;
 mod clipboard;
 mod doubts;
 mod settling;

@@ -52,6 +52,12 @@ pub struct Step {
     pub values: (i32, i32),
 }
 
+#[derive(Clone, Copy)]
+pub enum Zoom {
+    In,
+    Out,
+}
+
 /// Two fingers that move at once, each from its first point to its second, and rest before they lift.
 #[derive(Clone, Copy, Debug)]
 pub struct Pinch {

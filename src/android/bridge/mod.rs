@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use context::{HeldClip, LockState};
 use futures_util::{StreamExt, stream};
-pub use gesture::{Gesture, LONG_PRESS, Pinch, Point};
+pub use gesture::{Gesture, LONG_PRESS, Pinch, Point, Zoom};
 pub use protocol::Mark;
 use protocol::{Reply, Request, Status};
 pub use supervisor::StandAside;

@@ -4,24 +4,20 @@ import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
-import static org.robolectric.Shadows.shadowOf;
 
 import android.app.Activity;
 import android.app.AlertDialog;
 import android.app.UiAutomation;
 import android.graphics.Color;
-import android.os.Looper;
 import android.text.InputType;
 import android.view.InputDevice;
 import android.view.MotionEvent;
 import android.view.View;
-import android.view.accessibility.AccessibilityManager;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.widget.Button;
 import android.widget.EditText;
 import android.widget.HorizontalScrollView;
 import android.widget.LinearLayout;
-import android.widget.SeekBar;
 import android.widget.Switch;
 import android.widget.TextView;
 import java.nio.ByteBuffer;
@@ -33,39 +29,10 @@ import java.util.Map;
 import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
-import org.junit.runner.RunWith;
 import org.robolectric.Robolectric;
-import org.robolectric.RobolectricTestRunner;
-import org.robolectric.RuntimeEnvironment;
-import org.robolectric.annotation.Config;
-import org.robolectric.annotation.GraphicsMode;
-import org.robolectric.util.ReflectionHelpers;
 
-/** The bridge's classes, as they were compiled for the dex, on real views of the oldest and the newest level. */
-@RunWith(RobolectricTestRunner.class)
-@GraphicsMode(GraphicsMode.Mode.NATIVE)
-@Config(
-        sdk = {26, 37},
-        qualifiers = "w360dp-h720dp",
-        shadows = {
-            Wiring.Connection.class, Wiring.Screenshots.class, Wiring.Manager.class,
-            Wiring.RealNodes.class, Wiring.RealWindows.class
-        })
-public class BridgeTest {
-    private final SystemServer system = new SystemServer();
-    private Activity activity;
-
-    @Before
-    public void turnAccessibilityOn() {
-        shadowOf(RuntimeEnvironment.getApplication().getSystemService(AccessibilityManager.class)).setEnabled(true);
-        activity = Robolectric.buildActivity(Activity.class).setup().get();
-    }
-
-    @After
-    public void releaseSurfaces() {
-        system.windows().forEach(activity.getWindowManager()::removeViewImmediate);
-    }
-
+/** The bridge's classes, as they were compiled for the dex: trees, events, input and the request loop. */
+public class BridgeTest extends Views {
     @Test
     public void holdsTheProtocolVectors() throws Exception {
         new Vectors().play(new Session(600_000), screen -> {
@@ -205,6 +172,9 @@ public class BridgeTest {
             assertEquals(events.get(0).getEventTime(), event.getDownTime());
         }
 
+        // Only the last event waits for the app.
+        assertEquals(List.of(1, 0, 2), system.injectionModes);
+
         system.refusesInput = true;
         Session.Answer refusal = session.ask("touch 0 0 10 20 0 1 10 20");
         assertEquals("refused", refusal.status());
@@ -258,68 +228,5 @@ public class BridgeTest {
             assertHas(daemon.call("get_screenshot", Map.of()), "image/");
             assertHas(daemon.call("get_device_info", Map.of()), "which is running");
         }
-    }
-
-    private LinearLayout show(View... views) {
-        LinearLayout column = new LinearLayout(activity);
-        column.setOrientation(LinearLayout.VERTICAL);
-        // Or the first field would take the focus.
-        column.setFocusableInTouchMode(true);
-        Arrays.stream(views).forEach(column::addView);
-        activity.setContentView(column);
-        settle();
-        return column;
-    }
-
-    private void settle() {
-        shadowOf(Looper.getMainLooper()).idle();
-        // The window manager would say so, and accessibility reads no window that is not.
-        for (View window : system.windows()) {
-            ReflectionHelpers.setField(window.getViewRootImpl(), "mAppVisible", true);
-            window.requestLayout();
-        }
-        shadowOf(Looper.getMainLooper()).idleFor(Duration.ofSeconds(1));
-    }
-
-    private TextView label(String text) {
-        TextView label = new TextView(activity);
-        label.setText(text);
-        return label;
-    }
-
-    private EditText field(String hint) {
-        EditText field = new EditText(activity);
-        field.setHint(hint);
-        return field;
-    }
-
-    private SeekBar slider() {
-        SeekBar slider = new SeekBar(activity);
-        slider.setProgress(40);
-        return slider;
-    }
-
-    /** These tests have no resources of their own to take an id from. */
-    private static View named(String name, View view) {
-        view.setAccessibilityDelegate(new View.AccessibilityDelegate() {
-            @Override
-            public void onInitializeAccessibilityNodeInfo(View host, AccessibilityNodeInfo info) {
-                super.onInitializeAccessibilityNodeInfo(host, info);
-                info.setViewIdResourceName("test:id/" + name);
-            }
-        });
-        return view;
-    }
-
-    private static String texts(AccessibilityNodeInfo node) {
-        StringBuilder texts = new StringBuilder().append(node.getText());
-        for (int child = 0; child < node.getChildCount(); child++) {
-            texts.append(texts(node.getChild(child)));
-        }
-        return texts.toString();
-    }
-
-    private static void assertHas(String text, String part) {
-        assertTrue(part + " is not in " + text, text.contains(part));
     }
 }

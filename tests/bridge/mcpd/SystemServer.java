@@ -53,7 +53,11 @@ final class SystemServer {
     static volatile SystemServer current;
 
     final List<InputEvent> injected = new CopyOnWriteArrayList<>();
+    final List<Integer> injectionModes = new CopyOnWriteArrayList<>();
     volatile int connectFlags;
+    /** Its app answers nothing. */
+    volatile View hungWindow;
+    volatile boolean neverHandlesInput;
     volatile boolean dropsEvents;
     volatile boolean listsNoWindows;
     volatile boolean refusesInput;
@@ -103,11 +107,17 @@ final class SystemServer {
         }
     }
 
-    boolean inject(InputEvent event) throws Exception {
+    boolean inject(InputEvent event, int mode) throws Exception {
         if (refusesInput) {
             throw new SecurityException("Injecting input events requires the INJECT_EVENTS permission");
         }
         injected.add(event.copy());
+        injectionModes.add(mode);
+        if (neverHandlesInput) {
+            // InputManagerService waits this long in the mode that waits for the app.
+            Thread.sleep(mode == 2 ? 30_000 : 0);
+            return true;
+        }
         onMain(() -> {
             View top = focused();
             if (event instanceof MotionEvent touch) {
@@ -208,6 +218,9 @@ final class SystemServer {
         int windowId = (int) args[0];
         boolean active = windowId == AccessibilityWindowInfo.ACTIVE_WINDOW_ID;
         View window = onMain(() -> active ? focused() : everShown.get(windowId - 1));
+        if (window == hungWindow) {
+            return;
+        }
         Object controller = callInstanceMethod(window.getViewRootImpl(), "getAccessibilityInteractionController");
         for (Method method : controller.getClass().getMethods()) {
             if (method.getName().equals(request.getName() + "ClientThread")) {
