@@ -18,7 +18,7 @@ use tokio::sync::Semaphore;
 
 use crate::blocking::{self, Cancellation};
 use crate::error::{Because, Result, bail};
-use crate::exec::{Child, Command, Ending, Exec};
+use crate::exec::{Child, Command, Ending, Exec, UIDS_PER_USER};
 use crate::text::quoted;
 
 /// logd keeps no more of one message.
@@ -29,6 +29,8 @@ static SEARCHES: Semaphore = Semaphore::const_new(2);
 
 pub struct Query {
     pub owner: Option<Owner>,
+    /// The apps whose lines are left out, each by its uid within an Android user.
+    pub hidden_uids: Vec<u32>,
     pub level: Level,
     /// Matched against `tag: message`.
     pub pattern: Option<Regex>,
@@ -68,7 +70,7 @@ pub async fn tail(exec: &Exec, query: Query) -> Result<Tail> {
 }
 
 async fn filter(log: impl AsyncRead + Unpin, query: Query, cancellation: &Cancellation) -> Result<Tail> {
-    let Query { mut owner, level, pattern, since, limit } = query;
+    let Query { mut owner, hidden_uids, level, pattern, since, limit } = query;
     let now = super::zone::now();
     let mut newest = VecDeque::<Vec<u8>>::new();
     let (mut matched, mut text, mut last_stamp) = (0, Vec::new(), Vec::new());
@@ -89,7 +91,7 @@ async fn filter(log: impl AsyncRead + Unpin, query: Query, cancellation: &Cancel
                 return;
             }
         }
-        if !is_wanted {
+        if !is_wanted || line.uid.is_some_and(|uid| hidden_uids.contains(&(uid % UIDS_PER_USER))) {
             return;
         }
         if let Some(pattern) = &pattern {

@@ -165,7 +165,14 @@ async fn apps(exec: &Exec) -> Result<String> {
 }
 
 async fn logs(exec: &Exec) -> Result<String> {
-    let query = logcat::Query { owner: None, level: logcat::Level::Verbose, pattern: None, since: None, limit: 1 };
+    let query = logcat::Query {
+        owner: None,
+        hidden_uids: Vec::new(),
+        level: logcat::Level::Verbose,
+        pattern: None,
+        since: None,
+        limit: 1,
+    };
     match logcat::tail(exec, query).await?.matched {
         0 => bail!("the log is empty"),
         count => Ok(format!("{count} lines")),

@@ -16,6 +16,7 @@ use crate::android::logcat::{self, Level, Owner, Query, Since};
 use crate::android::pm::{self, Match, Package};
 use crate::blocking;
 use crate::error::{Because, Error, Result, bail};
+use crate::exec::UIDS_PER_USER;
 
 pub const TOOLSET: Toolset = Toolset { name: "logs", on_by_default: true, tools };
 
@@ -130,6 +131,7 @@ async fn get_logcat_output(call: Call, arguments: LogArguments) -> Result<Reply>
     if subject.is_none() {
         call.apps().await.check_unlimited("Name an app in app_package. The whole log tells of every app")?;
     }
+    let hidden_uids = if subject.is_none() { closed_uids(&call).await? } else { Vec::new() };
     let level = match arguments.log_level.unwrap_or_default() {
         LogLevel::Verbose => Level::Verbose,
         LogLevel::Debug => Level::Debug,
@@ -139,7 +141,7 @@ async fn get_logcat_output(call: Call, arguments: LogArguments) -> Result<Reply>
         LogLevel::Fatal => Level::Fatal,
     };
     let limit = arguments.max_lines.unwrap_or(DEFAULT_LINES).into();
-    let tail = logcat::tail(call.exec(), Query { owner, level, pattern, since, limit }).await?;
+    let tail = logcat::tail(call.exec(), Query { owner, hidden_uids, level, pattern, since, limit }).await?;
     if let Some(error) = Subject::doubt(subject.as_ref(), tail.matched == 0) {
         return Err(error);
     }
@@ -153,7 +155,10 @@ async fn closed_uids(call: &Call) -> Result<Vec<u32>> {
         return Ok(Vec::new());
     }
     let closed = pm::packages(call.exec()).await?.into_iter().filter(|it| it.is_protected || !apps.sees(&it.name));
-    Ok(closed.filter_map(|package| package.uid).filter(|uid| *uid >= pm::FIRST_APP_UID).collect())
+    Ok(closed
+        .filter_map(|package| Some(package.uid? % UIDS_PER_USER))
+        .filter(|uid| *uid >= pm::FIRST_APP_UID)
+        .collect())
 }
 
 /// What is no regex, such as `onCreate(`, is meant letter for letter.
@@ -181,7 +186,9 @@ async fn get_crashes(call: Call, arguments: CrashArguments) -> Result<Reply> {
         let (apps, closed) = (call.apps().await, closed_uids(&call).await?);
         apps.resolved.clone()?;
         // A process may be named anything, so its user counts too.
-        let is_open = |crash: &Crash| apps.sees(crash.package()) && crash.uid.is_none_or(|uid| !closed.contains(&uid));
+        let is_open = |crash: &Crash| {
+            apps.sees(crash.package()) && crash.uid.is_none_or(|uid| !closed.contains(&(uid % UIDS_PER_USER)))
+        };
         findings.groups.retain(|group| is_open(&group.newest));
     }
     if let Some(error) = Subject::doubt(subject.as_ref(), findings.groups.is_empty()) {

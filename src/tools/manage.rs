@@ -10,7 +10,6 @@ use super::{Call, Plan, Reply, ScreenUse, Tool, Toolset, files};
 use crate::android::{apk, pm, screenrecord};
 use crate::blocking;
 use crate::error::{Because, Error, Result, bail};
-use crate::state::grant::Role;
 use crate::text::{choose, quoted, size};
 
 pub const TOOLSET: Toolset = Toolset { name: "manage", on_by_default: false, tools };
@@ -81,6 +80,7 @@ async fn install_app(call: Call, InstallArguments { path, allow_downgrade }: Ins
     if !pm::is_package_name(&package) {
         bail!("The APK's package, {}, is not a valid name. Build it again.", quoted(&package));
     }
+    call.apps().await.check_limits(&package)?;
     let replaces_protected = pm::packages(call.exec()).await?.iter().any(|old| old.name == package && old.is_protected);
     if replaces_protected || shared_user.iter().chain([&package]).any(|name| pm::is_protected(name)) {
         bail!(
@@ -149,17 +149,14 @@ async fn set_app_permission(call: Call, arguments: PermissionArguments) -> Resul
 }
 
 async fn record_screen(call: Call, RecordArguments { path, seconds }: RecordArguments) -> Result<Plan> {
-    // A video cannot leave out Termux's windows, as a screenshot for another token does.
-    if call.caller.grant.role == Role::Agent {
-        bail!("A video shows every window, so it needs the owner's token.");
-    }
     call.also("get_screenshot", "record the screen").because("A video needs the screen toolset")?;
     let seconds = seconds.unwrap_or(DEFAULT_SECONDS);
     let (checked, written) = (path.clone(), path.clone());
     call.in_root(move |root| root.check_new(&checked, false)).await?;
     Ok(Plan::new(format!("record the screen for {seconds} s to {}", quoted(&path)), async move {
         let video = call.in_root(move |root| root.draft(&written, false)).await?;
-        let (video, length) = screenrecord::record(call.exec(), seconds, video, &call.cancelled).await?;
+        let (video, length) =
+            call.screen().while_open(screenrecord::record(call.exec(), seconds, video, &call.cancelled)).await?;
         blocking::run(|_| video.commit()).await?;
         Ok(Reply::text(format!("Recorded {seconds} s to {} in the files root ({}).", quoted(&path), size(length))))
     }))

@@ -1,5 +1,6 @@
 //! `--apps` and `--deny-apps`: an agent learns nothing of a closed app, and does nothing to it.
 
+mod catalogue;
 mod names;
 mod secure;
 
@@ -8,7 +9,7 @@ use simulated_phone::termux_api::{Notification, Personal};
 use simulated_phone::{Dialog, Screen};
 
 use crate::screen::{on_both_routes, on_both_routes_with, outline};
-use crate::support::{Daemon, assert_has, assert_lacks};
+use crate::support::{Daemon, Rig, assert_has, assert_lacks};
 
 const NOTES: &str = "com.example.notes";
 const SETTINGS: &str = "com.android.settings";
@@ -123,4 +124,23 @@ fn the_keyboard_is_painted_over_and_text_still_goes_in() {
         let picture = image::load_from_memory(&shot.media[0].1).unwrap().to_rgb8();
         assert!((150..225).all(|y| (0..108).all(|x| picture.get_pixel(x, y).0 == [128; 3])));
     });
+}
+
+#[test]
+fn without_shell_no_log_or_crash_of_termux_is_shown() {
+    let daemon = Rig::shell().serve(&["--enable", "personal,shell"]);
+    daemon.phone.log("com.termux", 'I', "Terminal", "Pairing code: 7Q2M");
+    daemon.phone.log(NOTES, 'I', "Sync", "Synced");
+    daemon.phone.crash("com.termux", simulated_phone::Crash::Java);
+    let agent = agent(&daemon, &["logs,personal"]);
+    for app in ["com.termux", "Termux", "com.termux.api", "com.termux.gone"] {
+        for tool in ["get_logcat_output", "get_crashes"] {
+            assert_has(&agent.err(tool, json!({ "app_package": app })), "--enable shell");
+        }
+    }
+    let whole = agent.ok("get_logcat_output", json!({}));
+    assert_has(&whole, "Synced");
+    assert_lacks(&whole, "7Q2M");
+    assert_has(&agent.ok("get_crashes", json!({})), "No crash");
+    assert_has(&daemon.ok("get_logcat_output", json!({ "app_package": "Termux" })), "7Q2M");
 }

@@ -170,7 +170,7 @@ fn a_setting_is_changed_and_its_former_value_told() {
 fn a_recording_lands_in_the_root_and_leaves_nothing_else() {
     let daemon = serve(&[]);
     let (video, arguments) = (daemon.rig.scratch("root").join("bug.mp4"), json!({ "path": "bug.mp4", "seconds": 2 }));
-    assert_has(&daemon.as_guest("guest", "manage,screen").err("record_screen", arguments.clone()), "owner's token");
+    assert_has(&daemon.as_guest("guest", "manage").err("record_screen", arguments.clone()), "screen toolset");
     daemon.phone.answer("screenrecord", Answer::stderr("ERROR: unable to create codec").then(End::Exit(1)).times(1));
     assert_has(&daemon.err("record_screen", arguments.clone()), "unable to create codec");
     assert!(!video.exists());
@@ -179,7 +179,9 @@ fn a_recording_lands_in_the_root_and_leaves_nothing_else() {
     let bytes = fs::read(&video).unwrap();
     assert!(bytes[4..].starts_with(b"ftyp") && bytes.ends_with(b"moov"));
     assert_has(&daemon.err("record_screen", arguments), "exists");
-    assert_eq!(fs::read_dir(daemon.rig.path_of("ANDROID_DATA").join("local/tmp")).unwrap().count(), 0);
+    // The bridge, which watches the screen meanwhile, keeps its code there.
+    let left = fs::read_dir(daemon.rig.path_of("ANDROID_DATA").join("local/tmp")).unwrap();
+    assert_eq!(left.flatten().filter(|file| file.file_name().to_string_lossy().contains("video")).count(), 0);
 }
 
 #[test]

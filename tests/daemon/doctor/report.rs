@@ -129,15 +129,7 @@ fn real_dumps_keep_their_meaning_and_lose_their_texts() {
 
         let meaning = |dump: &str| {
             let it = Status::parse(dump);
-            (
-                it.size,
-                it.density,
-                it.rotation,
-                it.awake,
-                it.locked,
-                it.showing().map(|window| window.package.clone()).collect::<Vec<_>>().len(),
-                it.focus == it.foreground,
-            )
+            (it.size, it.density, it.rotation, it.awake, it.locked, it.showing().count(), it.focus == it.foreground)
         };
         assert_eq!(meaning(&printed(&saved, "dumpsys window")), meaning(&String::from_utf8_lossy(&window)));
         let (theirs, ours) =
