@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Map, Value, json};
 
-use super::{Setting, say};
+use super::{Setting, say, warn};
 use crate::client::laptop::Target;
 use crate::client::{ONE_OFF, Rpc};
 use crate::error::{Because, Result, bail};
@@ -37,7 +37,7 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
             Some(text) => text.to_owned(),
             None => format!("Saved {}", save(content, args.output.clone())?.display()),
         };
-        if failed { eprintln!("{line}") } else { say(line) }
+        if failed { warn(line) } else { say(line) }
     }
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

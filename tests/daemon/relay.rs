@@ -110,3 +110,13 @@ fn call_saves_a_picture_and_fails_as_a_shell_expects() {
     assert_has(&rig.run(&["call", "get_dumpsys", "service=nope"]).err(), "Use one of");
     assert_has(&rig.run(&["call", "get_dumpsys", "battery"]).err(), "name=value");
 }
+
+#[test]
+fn a_failure_exits_with_1_though_nobody_reads_stderr() {
+    let rig = Rig::shell();
+    for argument in ["service=nope", "battery"] {
+        let (reader, closed) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(rig.command(&["call", "get_dumpsys", argument]).stderr(closed).status().unwrap().code(), Some(1));
+    }
+}
