@@ -225,9 +225,14 @@ impl Tree {
         self.drop_passwords();
     }
 
-    /// Drops each password, and its echoes in the field's description and descendants.
+    /// Drops each password and its echoes: in the field's descendants, and in the description of any node, since a label
+    /// around a field is named after what the field holds.
     fn drop_passwords(&mut self) {
-        let mut secrets: Vec<(usize, String)> = Vec::new();
+        /// Each is searched for in every description.
+        const MOST_PASSWORDS: usize = 20;
+        // A few typed letters occur in any label by chance, and a row of dots gives nothing away.
+        let is_telling = |secret: &str| secret.len() > 3 && secret.contains(|shown| !matches!(shown, '•' | '●' | '*'));
+        let (mut secrets, mut telling): (Vec<(usize, String)>, Vec<String>) = Default::default();
         for position in 0..self.nodes.len() {
             let end = self.subtree(position).end;
             let node = &mut self.nodes[position];
@@ -240,16 +245,23 @@ impl Tree {
                     }
                 } else {
                     node.hidden_length = node.text.chars().count();
+                    if is_telling(&node.text) && telling.len() < MOST_PASSWORDS {
+                        telling.push(node.text.clone());
+                    }
                     secrets.push((end, std::mem::take(&mut node.text)));
                 }
             }
             for (_, secret) in &secrets {
                 for text in [&mut node.text, &mut node.description] {
-                    // A few typed letters occur in any label by chance.
                     if text == secret || (secret.len() > 3 && text.contains(secret.as_str())) {
                         text.clear();
                     }
                 }
+            }
+        }
+        for secret in &telling {
+            for node in self.nodes.iter_mut().filter(|node| node.description.contains(secret)) {
+                node.description = node.description.replace(secret, "");
             }
         }
     }

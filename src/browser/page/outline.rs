@@ -10,9 +10,6 @@ use super::layout::{Layout, Place};
 use crate::error::Result;
 use crate::screen::{Level, Node, Tree, Window};
 
-/// Bounds the search for their echoes.
-const MOST_PASSWORDS: usize = 20;
-
 /// The answer to `Accessibility.getFullAXTree`, for one frame. The root comes first.
 #[derive(Deserialize)]
 pub struct Accessible {
@@ -96,7 +93,6 @@ pub fn tree(
 ) -> Result<(Tree, Vec<(usize, Handle)>)> {
     let mut walk = Walk { layout, lines: Vec::new(), words: vec![0], unplaced: Vec::new() };
     walk.run(frames);
-    walk.drop_echoes();
     let mut namesakes: HashMap<u64, usize> = HashMap::new();
     let name = |node: &Node| hash((&node.description, &node.text));
     for line in walk.lines.iter().filter(|line| line.handle.is_some()) {
@@ -225,17 +221,6 @@ impl Walk<'_> {
             _ => {
                 self.add(spot, Node { text: text.into(), ..Node::default() }, None);
                 self.lines.last_mut().expect("a line was just added").flow = Some((line, block));
-            }
-        }
-    }
-
-    /// A label that holds a password field names its control with that field's value.
-    fn drop_echoes(&mut self) {
-        let passwords = self.lines.iter().filter(|line| line.node.password && line.node.text.len() > 3);
-        let passwords: Vec<String> = passwords.take(MOST_PASSWORDS).map(|line| line.node.text.clone()).collect();
-        for Line { node, .. } in &mut self.lines {
-            for password in &passwords {
-                node.description = node.description.replace(password, "");
             }
         }
     }
