@@ -158,3 +158,46 @@ fn log(printed: &str, names: &mut Pseudonyms) -> String {
     };
     printed.lines().take(LOG_LINES).map(line).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_mix_of_markup_lets_private_text_through() {
+        const MARKUP: [&str; 20] = [
+            "<node",
+            " text=",
+            " class=",
+            " bounds=",
+            " resource-id=",
+            "\"",
+            "'",
+            "/>",
+            " ",
+            "\n",
+            "=",
+            ": ",
+            "[",
+            "]: [",
+            "{",
+            ".",
+            "/",
+            "android",
+            "init=",
+            "level: ",
+        ];
+        const PRIVATE: [&str; 4] = ["Annika", "赵", "+447700900123", "ann@mailbox"];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let pieces = [&MARKUP[..], &PRIVATE].concat();
+            let text: String = (0..30).map(|_| *random.choice(&pieces).unwrap()).collect();
+            for label in ["uiautomator", "getprop", "logcat", "dumpsys window", "dumpsys battery", "input text"] {
+                let (args, stdout, stderr) = (vec![text.clone(); 2], text.clone().into(), text.clone());
+                let printed = Printed { label: label.into(), args, stdout, stderr, ..Printed::default() };
+                let kept = command(&printed, &mut Pseudonyms::default()).to_string();
+                assert!(!["Annika", "赵", "7700", "mailbox"].iter().any(|part| kept.contains(part)), "{text}\n{kept}");
+            }
+        }
+    }
+}

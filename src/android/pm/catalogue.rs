@@ -180,7 +180,8 @@ fn labels(home: &Home, packages: &[(Package, bool)]) -> Vec<Option<Labels>> {
         if wanted {
             let version = (READER_VERSION, package.version_code, path.metadata().ok()?.len());
             if cached.as_ref().is_none_or(|cached| cached.version != version) {
-                let labels = apk::labels(path).inspect_err(|error| tracing::debug!("{}: {error}", package.name));
+                // The log names no app: what is installed is private.
+                let labels = apk::labels(path).inspect_err(|_| tracing::debug!("An app's labels cannot be read"));
                 (cached, has_grown) = (Some(Cached { version, labels: labels.ok()? }), true);
             }
         }
