@@ -83,7 +83,7 @@ fn a_floating_terminal_that_the_dump_does_not_show_still_counts() {
 fn a_token_that_may_not_read_the_screen_is_not_shown_it_by_an_action() {
     on_both_routes(Screen::Settings, |daemon| {
         let guest = daemon.as_guest("hands", "input");
-        for text in ["Blue", "Nowhere", "e", "System"] {
+        for text in ["Bluetooth", "Nowhere", "e", "System"] {
             let reply = guest.call("tap_screen", json!({ "text": text }));
             ["Bluetooth", "Airplane", "Managed"].iter().for_each(|label| assert_lacks(&reply.text, label));
         }
