@@ -25,6 +25,7 @@ def with_window_types(dump: str) -> str:
     display = ET.SubElement(displays, "display", id="0")
     for layer, root in enumerate(sorted(roots, key=lambda root: LAYERS.index(window_type(root)))):
         place = {"id": str(layer), "layer": str(layer), "bounds": root.attrib["bounds"]}
-        window = ET.SubElement(display, "window", place, type=f"TYPE_{window_type(root)}", active=str(not layer).lower())
+        about = {"type": f"TYPE_{window_type(root)}", "active": str(layer == 0).lower()}
+        window = ET.SubElement(display, "window", place | about)
         ET.SubElement(window, "hierarchy", rotation="0").append(root)
     return ET.tostring(displays, encoding="unicode")

@@ -10,7 +10,7 @@ use super::{Driver, Report, ScreenCall, Spot, Target};
 use crate::android::screencap::{self, Raw};
 use crate::error::{Because, Result, bail};
 use crate::screen::frame::{Canvas, Darkness, Encoding, Framing, Picture};
-use crate::screen::{Element, Rect, Want};
+use crate::screen::{Element, Fold, Rect, Want};
 
 /// How long a foldable's choice of panel is trusted while its pictures are lit. Folding darkens the panel that is
 /// left, which is noticed at once; this covers the postures in which both stay lit.
@@ -108,7 +108,7 @@ fn mark(canvas: &mut Canvas, snapshot: &Snapshot) -> String {
     if let Some(error) = &snapshot.tree_error {
         return format!("\nNothing is marked. {error}");
     }
-    let is_marked = |control: &&Element| !control.covered && !control.kind.is_list();
+    let is_marked = |control: &&Element| !control.covered && !control.kind.is_list() && control.fold == Fold::No;
     let controls: Vec<_> = snapshot.screen.controls().filter(is_marked).take(MOST_MARKS).collect();
     let drawn = canvas.mark(&controls.iter().map(|control| edges(control.bounds)).collect::<Vec<_>>());
     let mut legend = String::from("\nThe refs of the numbered boxes:");

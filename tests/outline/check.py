@@ -57,7 +57,8 @@ def check_labels(screen, client, counts):
 
 def tap_points(phone):
     events = json.loads(phone.do("events"))
-    return [tuple(event["input"]["Tap"]) for event in events]
+    # BACK is pressed for a control under the keyboard. A replayed keyboard stays up, so the tap must then be refused.
+    return [tuple(event["input"]["Tap"]) for event in events if "Tap" in event["input"]]
 
 
 def check_controls(screen, client, phone, counts):

@@ -30,9 +30,8 @@ pub fn changes(old: &str, new: &str) -> Option<String> {
             text.extend(["\n", new_lines[new_from - 1]]);
         }
         let restated: HashSet<&str> = added.iter().filter_map(|line| ref_of(line)).collect();
-        for line in gone.iter().filter(|line| ref_of(line).is_none_or(|reference| !restated.contains(reference))) {
-            text.extend(["\n- ", &reminder(line.trim_start())]);
-        }
+        let gone = gone.iter().filter(|line| ref_of(line).is_none_or(|reference| !restated.contains(reference)));
+        tell_gone(&gone.copied().collect::<Vec<_>>(), &mut text);
         for line in added {
             text.extend(["\n+ ", line]);
         }
@@ -40,6 +39,17 @@ pub fn changes(old: &str, new: &str) -> Option<String> {
     }
     let told = if text.is_empty() { NOTHING.to_owned() } else { format!("{HEADING}{text}") };
     (text.len() < new.len() / 2).then(|| sentences.iter().fold(told, |told, sentence| told + "\n" + sentence))
+}
+
+/// Several controls that went together are named by their refs alone.
+fn tell_gone(lines: &[&str], text: &mut String) {
+    for run in lines.chunk_by(|a, b| ref_of(a).is_some() && ref_of(b).is_some()) {
+        let told = match run {
+            [line] => reminder(line.trim_start()),
+            _ => run.iter().filter_map(|line| ref_of(line)).collect::<Vec<_>>().join(" "),
+        };
+        text.extend(["\n- ", &told]);
+    }
 }
 
 fn reminder(line: &str) -> String {

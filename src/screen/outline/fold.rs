@@ -34,6 +34,7 @@ pub fn fold(tree: &Tree, facts: &[Facts], elements: &mut [Element], first: usize
     folder.gather_rows();
     folder.name_by_captions();
     folder.hide_blanks();
+    folder.hide_outer_lists();
     folder.join_texts();
 }
 
@@ -182,6 +183,19 @@ impl Folder<'_> {
         };
         for position in self.own.clone().filter(is_hidden).collect::<Vec<_>>() {
             self.elements[position].fold = Fold::Hidden;
+        }
+    }
+
+    /// A scroll view round a title bar and a list only lets the bar fold up. A swipe on the list does that too.
+    fn hide_outer_lists(&mut self) {
+        for position in self.own.clone() {
+            let inner = &self.elements[position];
+            let Some(outer) = inner.parent.filter(|_| inner.kind == Kind::List && !inner.covered) else { continue };
+            let is_most_of_it = inner.bounds.area() > self.elements[outer].bounds.area() / 2;
+            let outer = &mut self.elements[outer];
+            if outer.kind == Kind::List && is_blank(outer) && is_most_of_it && !self.facts[outer.node].takes_taps {
+                outer.fold = Fold::Hidden;
+            }
         }
     }
 

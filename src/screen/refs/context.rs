@@ -158,18 +158,22 @@ impl<'a> Context<'a> {
         let bar_end = window.bounds.top.saturating_add(window.bounds.height().max(window.bounds.width()) / 7);
         let in_bar = window.nodes.clone().filter(|&position| {
             let (node, about) = (&tree.nodes[position], &facts[position]);
-            // A scroll view round a title bar and a list only lets the bar fold up.
-            let holds_still = |list: usize| {
-                classify::is_pager(tree, list) || facts[list].rows_height > facts[list].bounds.height() / 2
-            };
+            let holds_still = |list: usize| classify::is_pager(tree, list) || only_folds_a_bar(&facts[list]);
             let is_fixed = || about.list.is_none_or(holds_still);
             about.bounds.centre().y < bar_end && names_a_row(facts, about) && is_fixed() && !is_clock(said(node))
         });
         let mut titles: Vec<usize> = in_bar.take(MOST_LABELS_IN_A_ROW as usize).collect();
-        // The rows under a search box are suggestions, which change with each letter.
-        let is_search_box = |&node: &usize| facts[node].kind == Kind::Field && tree.nodes[node].focused;
+        // The icons beside a search box and the suggestions under it change as one types.
+        let is_search_box = |&node: &usize| {
+            facts[node].kind == Kind::Field && tree.nodes[node].focused && facts[node].bounds.centre().y < bar_end
+        };
         if let Some(search_box) = window.nodes.clone().find(is_search_box).map(|node| facts[node].bounds) {
-            titles.retain(|&title| facts[title].owner.is_none() || facts[title].bounds.top < search_box.bottom);
+            titles.retain(|&title| {
+                let is_plain = !facts[title].control && facts[title].owner.is_none();
+                // A recipient's chip stands beside the box.
+                let last_line = if tree.nodes[title].text.is_empty() { search_box.top } else { search_box.bottom };
+                is_plain || facts[title].bounds.centre().y < last_line
+            });
         }
         // Icons have descriptions too, and theirs change with their state.
         let plainness = |&title: &usize| (!tree.nodes[title].text.is_empty(), !facts[title].control);
@@ -187,6 +191,11 @@ impl<'a> Context<'a> {
 fn floats(card: Rect, window: Rect) -> bool {
     let (side, top) = (window.width() / 20, window.height() / 7);
     card.left - side > window.left && card.right + side < window.right && card.top - top > window.top
+}
+
+/// A scroll view round a title bar and a list only lets the bar fold up.
+fn only_folds_a_bar(list: &Facts) -> bool {
+    list.rows_height > list.bounds.height() / 2
 }
 
 fn spans(element: &Element, list: &Facts) -> bool {

@@ -49,6 +49,13 @@ fn a_wrapper_goes_but_a_blank_card_or_icon_stays() {
 }
 
 #[test]
+fn a_scroll_view_round_a_title_and_a_list_has_no_line() {
+    let list = view("RecyclerView", [0, 400, 1080, 2400], "scrollable", &[button(strip(0), "Wi-Fi")]);
+    let page = view("ScrollView", FULL, "scrollable", &[text([0, 100, 900, 300], "Settings"), list]);
+    assert_eq!(body(&[page]), "\"Settings\"\n@ list\n @ \"Wi-Fi\"");
+}
+
+#[test]
 fn texts_join_their_neighbours_and_name_the_control_under_them() {
     let pair = [text([0, 400, 300, 440], "Attendance"), text([0, 450, 300, 530], "18%")];
     assert_eq!(body(&pair), "\"Attendance | 18%\"");
