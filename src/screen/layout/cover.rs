@@ -88,7 +88,10 @@ pub fn surface(tree: &Tree, facts: &[Facts], node: usize) -> Rect {
 /// previous screen in the tree beneath one: callstackincubator/agent-device#675.
 pub fn is_page(tree: &Tree, facts: &[Facts], node: usize, window: &Window) -> bool {
     let is_large = |bounds: Rect| bounds.area() > window.bounds.area() / 2;
+    // Inside a web page, the order of the tree is not the order of painting.
+    let is_in_web_page = tree.nodes[node].parent.is_some_and(|parent| facts[parent].in_web_view);
     facts[node].is_frame
+        && !is_in_web_page
         && facts[node].labels > 0
         && is_large(facts[node].bounds)
         && is_large(surface(tree, facts, node))
