@@ -49,6 +49,7 @@ impl ScreenCall {
         let prepared = Prepared { expects_app: false, ..self.prepare(Depth::Glance, observe).await? };
         prepared.before.check_unlocked()?;
         prepared.begin()?;
+        self.note_shown(None);
         Ok(prepared.finish(action.await?).await)
     }
 }
@@ -69,6 +70,7 @@ impl Prepared {
         if let Some(reason) = self.call.reason_to_stop() {
             bail!("Nothing was done: {reason}. Try again.");
         }
+        self.call.note_acting(self.before.status.foreground.as_ref().filter(|_| self.expects_app), self.began);
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ mod inject;
 mod probe;
 mod ref_store;
 mod screenshot;
+mod seen;
 mod settle;
 mod shown;
 mod snapshot;
@@ -23,6 +24,7 @@ mod turn;
 mod typing;
 mod wait;
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use action::Action;
@@ -63,6 +65,8 @@ pub struct Driver {
 #[derive(Default)]
 struct Memory {
     turn: Option<turn::Turn>,
+    /// By the token's name.
+    seen: HashMap<String, seen::Seen>,
     status: Option<snapshot::KnownStatus>,
     apps: apps::KnownApps,
     /// The fingerprint of the screen that was last read.
@@ -97,6 +101,8 @@ pub struct ScreenCall {
 pub struct Access {
     /// The owner can always take the turn.
     pub is_owner: bool,
+    /// The owner at the console, who sees the screen live.
+    pub is_console: bool,
     pub sees_outline: bool,
     pub sees_pictures: bool,
     pub sees_crashes: bool,

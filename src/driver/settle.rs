@@ -8,7 +8,6 @@ use super::action::Prepared;
 use super::snapshot::{Depth, Snapshot};
 use super::{Reading, Report, ScreenCall, toast};
 use crate::android::bridge::Mark;
-use crate::android::crashes;
 use crate::screen::Options;
 
 /// How long an app has to show a change.
@@ -116,24 +115,24 @@ impl Prepared {
         if self.call.access.sees_outline {
             said += &toast::told(after.toasts_since(&self.before));
         }
-        if let Some(crash) = self.call.in_time(self.crash(after)).await.flatten() {
-            said = format!("{said} {crash}");
+        let crash = self.call.in_time(self.crash(after)).await.flatten();
+        match &crash {
+            Some(crash) => said = format!("{said} {crash}"),
+            None => self.call.note_acting(after.status.foreground.as_ref(), self.began),
         }
         let screen = if self.observe { self.call.show(after).await } else { Report::default() };
         self.call.driver.note_acted_on(self.seen_before);
-        screen.headed(said)
+        Report { failed: crash.is_some(), ..screen.headed(said) }
     }
 
     async fn crash(&self, after: &Snapshot) -> Option<String> {
         let package = self.before.status.foreground.as_ref().filter(|_| self.expects_app)?;
         self.call.apps().await.check(package).ok()?;
-        let has_error_dialog = after.screen.controls().any(|control| control.id.starts_with("aerr_"));
         // Android may restart a crashed app at the activity beneath, with no dialog.
         let same_windows = self.before.mark.zip(after.mark).is_some_and(|(before, after)| before.same_windows(after));
-        if same_windows && after.status.foreground.as_ref() == Some(package) && !has_error_dialog {
+        if same_windows && after.status.foreground.as_ref() == Some(package) && !after.has_error_dialog() {
             return None;
         }
-        let cause = crashes::since(&self.call.driver.exec, package, self.began).await.ok()??;
-        Some(if self.call.access.sees_crashes { cause } else { format!("{package} crashed or stopped responding.") })
+        self.call.crash_since(package, self.began).await
     }
 }

@@ -100,6 +100,7 @@ impl ScreenCall {
             (None, Reading::Outline(options)) => snapshot.outline(options),
         };
         let failed = snapshot.tree_error.is_some();
+        self.note_shown(Some(snapshot));
         if is_plain_outline && !failed {
             self.driver.note_outline(snapshot, &text);
         }

@@ -102,6 +102,9 @@ impl ScreenCall {
         let prepared = self.prepare(Depth::Tree, observe).await?;
         let snapshot = &prepared.before;
         snapshot.check_unlocked()?;
+        if list.is_none() {
+            self.check_same_app(snapshot)?;
+        }
         let list = match &list {
             Some(target) => Some(self.find(snapshot, target, Want::List)?),
             None => match direction {

@@ -32,7 +32,7 @@ const fn action(name: &'static str, effect: Effect, aliases: &'static [&'static 
 pub static SYSTEM_ACTIONS: [SystemAction; 27] = {
     use Effect::{AppKey, Shade, SystemKey, Wake};
     [
-        action("BACK", SystemKey(4), &[]),
+        action("BACK", SystemKey(keys::BACK), &[]),
         action("HOME", SystemKey(3), &[]),
         action("RECENT_APPS", SystemKey(187), &["APP_SWITCH", "RECENTS", "OVERVIEW"]),
         action("NOTIFICATIONS", Shade { to_settings: false }, &["NOTIFICATION", "SHADE"]),
@@ -67,12 +67,15 @@ impl ScreenCall {
         let mut prepared = self.prepare(Depth::Glance, observe).await?;
         prepared.expects_app = !matches!(action.name, "HOME" | "RECENT_APPS" | "WAKE");
         match action.effect {
-            Effect::AppKey(_) => self.check_keys(&prepared.before)?,
+            Effect::AppKey(_) => self.check_keys(&prepared.before).and(self.check_same_app(&prepared.before))?,
             Effect::SystemKey(_) | Effect::Shade { .. } => prepared.before.check_unlocked()?,
             Effect::Wake => {}
         }
         Ok(prepared.plan(format!("send {}", action.name), async move |prepared| {
             let driver = &prepared.call.driver;
+            if !observe && !matches!(action.effect, Effect::AppKey(_)) {
+                prepared.call.note_shown(None);
+            }
             match action.effect {
                 Effect::AppKey(code) | Effect::SystemKey(code) => driver.press(code).await?,
                 Effect::Shade { to_settings } => input::open_shade(&driver.exec, to_settings).await?,

@@ -55,6 +55,13 @@ impl Target {
         }
     }
 
+    pub(super) fn written(&self) -> &str {
+        match self {
+            Self::Ref(written) | Self::Text(written) => written,
+            Self::Within(target, _) => target.written(),
+        }
+    }
+
     pub(super) fn within(&self) -> Option<&str> {
         if let Self::Within(_, place) = self { Some(place) } else { None }
     }
@@ -148,10 +155,11 @@ impl ScreenCall {
 
     /// An error that shows the present screen, which saves the caller a look.
     pub(super) fn refusal(&self, snapshot: &Snapshot, cause: impl Display) -> Error {
-        match self.access.sees_outline && snapshot.has_tree {
-            true => Error::new(format!("{cause} The screen now:\n{}", snapshot.outline(Options::default()))),
-            false => Error::new(cause.to_string()),
+        if !self.access.sees_outline || !snapshot.has_tree {
+            return Error::new(cause.to_string());
         }
+        self.note_shown(Some(snapshot));
+        Error::new(format!("{cause} The screen now:\n{}", snapshot.outline(Options::default())))
     }
 
     /// How an element is named in a reply.
@@ -202,7 +210,10 @@ impl ScreenCall {
                 let point = point.map_err(|error| self.discreet(error))?;
                 Ok((point, self.name_at(snapshot, element, point)))
             }
-            Place::Point(spot) => snapshot.locate(*spot).map(|point| (point, point.to_string())),
+            Place::Point(spot) => {
+                self.check_same_app(snapshot)?;
+                snapshot.locate(*spot).map(|point| (point, point.to_string()))
+            }
         }
     }
 }

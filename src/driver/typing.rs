@@ -2,6 +2,7 @@
 
 mod enter;
 mod field;
+mod format;
 mod paste;
 
 use enter::Entry;
@@ -32,7 +33,16 @@ impl ScreenCall {
     pub async fn type_text(&self, mut typing: Typing, observe: bool) -> Result<Action> {
         typing.text = typing.text.replace("\r\n", "\n");
         typing.check()?;
-        let prepared = self.prepare(Depth::Tree, observe).await?;
+        let (call, prepared) = (self.clone(), self.prepare(Depth::Tree, observe).await?);
+        // The field may turn out to take a password, so the summary only counts the text.
+        let hidden = prepared.hidden_by_keyboard(typing.field.as_ref(), Want::Field).map(|field| {
+            let enter = if typing.submit { " and press Enter" } else { "" };
+            format!("type {} characters into {field}{enter}", typing.text.chars().count())
+        });
+        prepared.uncovering(hidden, async move |prepared| call.plan_typing(prepared, typing).await).await
+    }
+
+    async fn plan_typing(&self, prepared: Prepared, typing: Typing) -> Result<Action> {
         let snapshot = &prepared.before;
         snapshot.check_unlocked()?;
         let element = self.field_for(snapshot, &typing)?;
@@ -41,6 +51,9 @@ impl ScreenCall {
         match tap {
             Some(point) => self.check_touch(snapshot, &[point])?,
             None => self.check_keys(snapshot)?,
+        }
+        if typing.field.is_none() {
+            self.check_same_app(snapshot)?;
         }
         let field = element.map(|element| Field::of(snapshot, element));
         Entry { call: self, snapshot, field: field.as_ref(), typing: &typing }.check().await?;
@@ -164,6 +177,8 @@ impl Typing {
             }
             Verdict::Exact | Verdict::RightLength | Verdict::Unseen if count == 0 => "Typed nothing.".into(),
             Verdict::Exact => format!("{typed}, and read them back."),
+            Verdict::Formatted(held) if sees_outline => format!("{typed}, which the field shows as {}.", quoted(held)),
+            Verdict::Formatted(_) => format!("{typed}, which the field shows in a format of its own."),
             Verdict::RightLength => format!("{typed}; a password cannot be read back, but its length is right."),
             Verdict::Unseen => format!("{typed}, handed to Android with no receipt: the field cannot be read back."),
             Verdict::Gone => format!("{typed}, but the field could not be found again to read it back."),

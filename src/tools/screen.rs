@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::apps::{catalogue, find};
+use super::input::target;
 use super::tool::given;
 use super::{Call, Content, MEDIA_LIMIT, Reply, Tool, Toolset};
 use crate::android::pm::{self, Match};
@@ -32,7 +33,7 @@ fn tools() -> Vec<Tool> {
         ),
         Tool::reads(
             "wait_for",
-            "Wait until a text shows or an app is in front, or is gone. Returns the outline; fails on timeout.",
+            "Wait for a text, a control's state, an app in front or unlocking. Returns the outline; fails on timeout.",
             wait_for,
         ),
     ]
@@ -102,12 +103,22 @@ async fn get_screenshot(call: Call, args: Screenshot) -> Result<Reply> {
         (Some(_), _) => bail!("Give ref or region, not both."),
     };
     let encoding = if matches!(args.format, Some(Format::Png)) { Encoding::Png } else { Encoding::Jpeg };
-    Ok(call.screen().screenshot(Shot { crop, max_side: args.max_size, encoding, marks: args.marks }).await?.into())
+    let (screen, shot) = (call.screen(), Shot { crop, max_side: args.max_size, encoding, marks: args.marks });
+    Ok(screen.showing(screen.screenshot(shot)).await?.into())
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Wait {
     text: Option<String>,
+    #[serde(rename = "ref")]
+    reference: Option<String>,
+    #[serde(rename = "in")]
+    within: Option<String>,
+    checked: Option<bool>,
+    enabled: Option<bool>,
+    /// What the field holds
+    value: Option<String>,
+    unlocked: Option<bool>,
     /// Package or name
     app: Option<String>,
     #[serde(default)]
@@ -130,9 +141,14 @@ async fn wait_for(call: Call, args: Wait) -> Result<Reply> {
         Some(app) => Some(find(&call, &mut catalogue(&call).await?, &app, Match::Loose).await?.package.name),
         None => None,
     };
-    let awaited = Awaited { text: given(args.text), app, gone: args.gone };
-    if awaited.text.is_none() && awaited.app.is_none() {
-        bail!("Give text or app to wait for.");
+    let Wait { checked, enabled, value, gone, unlocked, .. } = args;
+    let target = target(args.reference, args.text, args.within)?;
+    let awaited = Awaited { target, checked, enabled, value, app, gone, unlocked };
+    if awaited.has_state() && (gone || awaited.target.is_none()) {
+        bail!("checked, enabled and value need the control's text or ref, and do not go with gone.");
+    }
+    if awaited.target.is_none() && awaited.app.is_none() && (gone || unlocked.is_none()) {
+        bail!("Give text or app to wait for, or unlocked alone.");
     }
     Ok(call.screen().wait_for(awaited, patience).await?.into())
 }
@@ -142,6 +158,7 @@ impl Call {
     pub fn screen(&self) -> ScreenCall {
         let access = Access {
             is_owner: self.caller.is_owner(),
+            is_console: self.caller.is_console(),
             sees_outline: self.may_show("get_ui_dump"),
             sees_pictures: self.may_show("get_screenshot"),
             sees_crashes: self.may_show("get_crashes"),

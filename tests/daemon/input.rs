@@ -2,6 +2,7 @@
 
 mod covers;
 mod matching;
+mod outcomes;
 mod places;
 mod stray;
 mod swipes;
@@ -146,6 +147,7 @@ fn long_presses_double_taps_and_sliders() {
     on_both_routes(Screen::List, |daemon| {
         assert_has(&daemon.ok("tap_screen", json!({ "text": "Item 3", "long_press": true })), "Remove it?");
         daemon.phone.show(Screen::Game);
+        outline(daemon);
         daemon.ok("tap_screen", json!({ "x": 300, "y": 900, "double_tap": true, "observe": false }));
         assert_eq!(inputs(daemon)[1..], [Input::Tap(300, 900), Input::Tap(300, 900)]);
 
@@ -232,10 +234,10 @@ fn a_crash_is_told_and_an_exit_is_not_taken_for_one() {
     on_both_routes(Screen::Crashy, |daemon| {
         assert_lacks(&daemon.ok("tap_screen", json!({ "text": "Quit" })), "crashed");
         daemon.phone.show(Screen::Crashy);
-        let reply = daemon.ok("tap_screen", json!({ "text": "Crash" }));
+        let reply = daemon.err("tap_screen", json!({ "text": "Crash" }));
         assert_has(reply.lines().next().unwrap(), "com.example.crashy crashed: \"java.lang.");
         daemon.phone.show(Screen::Crashy);
-        assert_has(&daemon.ok("tap_screen", json!({ "text": "Freeze" })), "is not responding");
+        assert_has(&daemon.err("tap_screen", json!({ "text": "Freeze" })), "is not responding");
     });
 }
 

@@ -95,6 +95,7 @@ fn a_password_is_never_shown_and_never_pasted() {
         assert_eq!(daemon.phone.state().ui.form.password, "hunter2");
 
         daemon.phone.show(Screen::Game);
+        daemon.ok("get_ui_dump", json!({}));
         daemon.phone.answer("dumpsys input_method", Answer::stdout("  mInputEditorInfo:\n    inputType=0x81 a=b\n"));
         assert_has(&daemon.err("send_text", json!({ "text_to_send": "密码" })), "never takes a password");
         assert_eq!(times_run(daemon, "termux-api"), 0);

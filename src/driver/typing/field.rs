@@ -1,6 +1,6 @@
 //! A field before typing, and whether it holds the right text afterwards.
 
-use super::Typing;
+use super::{Typing, format};
 use crate::driver::snapshot::Snapshot;
 use crate::screen::{Element, Kind, Rect, Ref};
 use crate::text::quoted;
@@ -28,6 +28,8 @@ pub struct Field {
 
 pub enum Verdict {
     Exact,
+    /// The app has laid it out, and the field holds this.
+    Formatted(String),
     RightLength,
     /// What the field has instead, to follow "the field".
     Differs(String),
@@ -87,6 +89,10 @@ impl Field {
         let expected = [kept, &typing.text].concat();
         if now.value == expected || (self.may_be_hint && now.value == typing.text) {
             return Verdict::Exact;
+        }
+        let is_formatted = |kept| format::is_formatted(&now.value, kept, &typing.text);
+        if now.length <= SHOWN && (is_formatted(kept) || (self.may_be_hint && is_formatted(""))) {
+            return Verdict::Formatted(now.value);
         }
         let length = now.length;
         if length <= SHOWN {

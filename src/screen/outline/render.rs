@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use crate::screen::layout::label;
 use crate::screen::outline::line::{NAME_LIMIT, Page, TEXT_LIMIT, name};
 use crate::screen::{Element, Fold, Screen, Window, WindowKind};
-use crate::text::{fold, quoted, shorten};
+use crate::text::{quoted, shorten};
 
 /// Deeper lines are not indented further.
 const DEEPEST_INDENT: usize = 12;
@@ -91,26 +91,6 @@ impl Screen {
     fn is_collapsed(&self, window: usize, options: &Options) -> bool {
         let is_furniture = self.tree.windows[window].kind == WindowKind::Keyboard || self.is_edge_bar(window);
         is_furniture && !options.lists_all()
-    }
-
-    fn kept_by(&self, filter: &str) -> Vec<bool> {
-        let (wanted, reference) = (fold(filter), filter.parse().ok());
-        let mut kept: Vec<bool> = Vec::with_capacity(self.elements.len());
-        for element in &self.elements {
-            kept.push(
-                element.parent.is_some_and(|parent| kept[parent])
-                    || (reference.is_some() && element.reference == reference)
-                    || element.kind.word().rsplit(' ').next() == Some(&wanted)
-                    || (!element.id.is_empty() && fold(&element.id).contains(wanted.trim_start_matches('#')))
-                    || element.mentions(&wanted),
-            );
-        }
-        for (position, element) in self.elements.iter().enumerate().rev() {
-            if let Some(parent) = element.parent {
-                kept[parent] |= kept[position];
-            }
-        }
-        kept
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::error::Result;
 use crate::screen::target::phrase::{Fit, Phrase};
-use crate::screen::{Element, Kind, Ref, Screen};
+use crate::screen::{Element, Kind, Ref, Screen, ShortRefs};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Query<'a> {
@@ -137,7 +137,10 @@ impl Screen {
     pub fn switched(&self, reference: Ref, checked: bool) -> Option<&Element> {
         let mut tree = self.tree.clone();
         tree.nodes.iter_mut().filter(|node| node.checkable).for_each(|node| node.checked = !checked);
-        let earlier = Self::new(tree, self.display_size);
+        let mut earlier = Self::new(tree, self.display_size);
+        if earlier.controls().all(|control| control.reference != Some(reference)) {
+            earlier.shorten_refs(&mut ShortRefs::default());
+        }
         let Found::One(switch) = earlier.find(Query::Ref(reference), Want::Toggle) else { return None };
         self.elements.iter().find(|element| element.node == switch.node && element.checked == Some(checked))
     }
@@ -242,13 +245,6 @@ impl Screen {
         };
         let near = position.saturating_sub(NEAR)..self.elements.len().min(position + NEAR);
         self.held_by(row.node, &near.filter(is_its).collect::<Vec<_>>())
-    }
-}
-
-impl Element {
-    /// For a filter, which any fit satisfies.
-    pub(in crate::screen) fn mentions(&self, wanted: &str) -> bool {
-        super::matches::fit_line(self, &Phrase::new(wanted)) > Fit::None
     }
 }
 

@@ -31,7 +31,7 @@ impl Screen {
     }
 }
 
-pub(super) fn fit_line(element: &Element, phrase: &Phrase) -> Fit {
+fn fit_line(element: &Element, phrase: &Phrase) -> Fit {
     let mut fit = element.words().map(|text| phrase.fit(text)).fold(Fit::None, Fit::max);
     if element.texts.len() > 1 {
         fit = fit.max(phrase.fit_row(element.texts.iter().map(String::as_str)));

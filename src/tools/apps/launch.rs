@@ -24,6 +24,7 @@ pub struct Arguments {
     /// Stop the app first, for a cold start
     #[serde(default)]
     restart: bool,
+    observe: Option<bool>,
 }
 
 struct Target {
@@ -33,7 +34,7 @@ struct Target {
     title: String,
 }
 
-pub async fn launch_app(call: Call, Arguments { app, url, restart }: Arguments) -> Result<Plan> {
+pub async fn launch_app(call: Call, Arguments { app, url, restart, observe }: Arguments) -> Result<Plan> {
     let (name, url) = match (app.trim(), url.trim()) {
         ("", "") => bail!("Give app, url or both."),
         (link, "") if link.contains("://") => ("", link),
@@ -67,7 +68,7 @@ pub async fn launch_app(call: Call, Arguments { app, url, restart }: Arguments) 
         }));
     }
     call.screen().may_act().await?;
-    Ok(Plan::new(summary, launch(call, target, restart)))
+    Ok(Plan::new(summary, launch(call, target, restart, observe.unwrap_or(true))))
 }
 
 fn entry(app: App) -> Result<Target> {
@@ -116,7 +117,7 @@ fn package_of(component: &str) -> &str {
     component.split('/').next().unwrap_or_default()
 }
 
-async fn launch(call: Call, target: Target, restart: bool) -> Result<Reply> {
+async fn launch(call: Call, target: Target, restart: bool, observe: bool) -> Result<Reply> {
     let (exec, mut began, mut package) = (call.exec(), Timestamp::now(), target.package);
     let action = async {
         if let Some(package) = package.as_deref().filter(|_| restart) {
@@ -127,7 +128,7 @@ async fn launch(call: Call, target: Target, restart: bool) -> Result<Reply> {
         package = package.take().or_else(|| Some(package_of(launch.activity.as_ref()?).into()));
         Ok(describe(&target.title, &launch))
     };
-    let mut reply = Reply::from(call.screen().perform(true, action).await?);
+    let mut reply = Reply::from(call.screen().perform(observe, action).await?);
     // Android reports a launch as done when the app dies at its start.
     if let Some(package) = package
         && call.apps().await.sees(&package)
@@ -135,6 +136,7 @@ async fn launch(call: Call, target: Target, restart: bool) -> Result<Reply> {
     {
         let told = if call.shows("get_crashes") { crash } else { format!("{package} crashed or hung at its start.") };
         reply.content.insert(0, Content::Text(told));
+        reply.failed = true;
     }
     Ok(reply)
 }

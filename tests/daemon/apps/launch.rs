@@ -29,7 +29,8 @@ fn an_app_is_installed_launched_and_tapped_into_a_crash_whose_cause_is_found() {
 
     assert_has(&call(&["install_app", "path=app.apk"]), "Installed com.example.crashy");
     assert_has(&call(&["launch_app", "app=cart"]), "\"Crash\"");
-    assert_has(&call(&["tap_screen", "text=Crash"]), "com.example.crashy crashed: \"java.lang.NullPointerException");
+    let crashed = rig.run(&["call", "tap_screen", "text=Crash"]).err();
+    assert_has(&crashed, "com.example.crashy crashed: \"java.lang.NullPointerException");
     assert_has(&call(&["get_crashes", "app_package=cart"]), "In the app:\n  com.example.crashy.Cart.total(Cart.kt:42)");
 }
 
@@ -113,7 +114,7 @@ fn a_caller_with_only_this_toolset_sees_no_screen_and_no_exception() {
     let guest = daemon.as_guest("guest", "apps");
     assert_eq!(guest.ok("launch_app", json!({ "app": CRASHY })).lines().count(), 1);
     daemon.phone.fail(Fault::CrashesOnLaunch);
-    let reply = guest.ok("launch_app", json!({ "app": CRASHY }));
+    let reply = guest.err("launch_app", json!({ "app": CRASHY }));
     assert_has(&reply, "crashed or hung");
     assert_lacks(&reply, "NullPointerException");
 }

@@ -59,7 +59,7 @@ fn a_tap_on_a_list_opens_no_row() {
 fn a_crash_is_told_though_the_app_stays_in_front() {
     let daemon = stock(Screen::Crashy);
     daemon.phone.replay(app(&[view("Button", strip(0), "clickable text='Go'", &[])]), None);
-    let tap = || daemon.ok("tap_screen", json!({ "text": "Go" }));
+    let tap = || daemon.err("tap_screen", json!({ "text": "Go" }));
     daemon.phone.answer("input", Answer::only(End::Hold));
     let reply = std::thread::scope(|scope| {
         let tapping = scope.spawn(tap);

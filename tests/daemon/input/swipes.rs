@@ -57,6 +57,7 @@ fn a_scroll_keeps_off_the_keyboard_and_claims_no_end_that_it_cannot_see() {
         for screen in [Screen::List, Screen::Form, Screen::Game] {
             daemon.phone.show(screen.clone());
             daemon.phone.change(|state| state.ui.keyboard_shown = true);
+            outline(daemon);
             assert_lacks(&daemon.ok("swipe_screen", json!({ "direction": "down" })), "End of the list");
             assert_eq!(daemon.phone.events().pop().unwrap().package.as_deref(), Some(screen.package()));
         }
