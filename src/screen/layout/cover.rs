@@ -95,6 +95,17 @@ pub fn is_page(tree: &Tree, facts: &[Facts], node: usize, window: &Window) -> bo
         && facts[node].labels > 0
         && is_large(facts[node].bounds)
         && is_large(surface(tree, facts, node))
+        && !has_scrim(tree, facts, node)
+}
+
+/// Whether a blank clickable view spans the page, with no drawing order to say which lies on top. Chrome puts the scrim
+/// that dims its page first in the tree.
+fn has_scrim(tree: &Tree, facts: &[Facts], page: usize) -> bool {
+    let is_scrim = |view: usize| {
+        let is_blank = facts[view].takes_taps && facts[view].labels == 0 && tree.subtree(view).len() == 1;
+        is_blank && tree.nodes[view].drawing_order == 0 && facts[view].bounds == facts[page].bounds
+    };
+    tree.lineage(page).skip(1).take(MOST_NEIGHBOURS).any(|above| tree.children(above).next().is_some_and(is_scrim))
 }
 
 /// The node that a scrolling page covers with, and how much. Where it is known to be drawn over another screen of the

@@ -32,6 +32,11 @@ pub(super) fn xml(phone: &Phone) -> String {
                 xml += &format!("range-min=\"0.0\" range-max=\"100.0\" range-value=\"{value}.0\" settable=\"true\" ");
             } else if !has("editable", "true") {
                 xml += "editable=\"true\" ";
+                // A stock capture lacks the flag that TextView sets when it gives its hint as its text.
+                let value = |name: &str| node.split_once(&format!(" {name}=\""))?.1.split('"').next();
+                if value("hint").is_some_and(|hint| !hint.is_empty() && value("text") == Some(hint)) {
+                    xml += "showing-hint=\"true\" ";
+                }
             }
             if view.name() == Field::Body.id() {
                 xml += if is_styled { "multi-line=\"true\" styled=\"true\" " } else { "multi-line=\"true\" " };
