@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use crate::screen::layout::label;
 use crate::screen::outline::line::{NAME_LIMIT, Page, TEXT_LIMIT, name};
-use crate::screen::{Element, Fold, Screen, Window, WindowKind};
+use crate::screen::{Element, Fold, Kind, Screen, Window, WindowKind};
 use crate::text::{quoted, shorten};
 
 /// Deeper lines are not indented further.
@@ -45,7 +45,9 @@ impl Screen {
                 headed = true;
             }
             while let Some((position, element)) = lines.next_if(|(_, line)| line.window == window) {
-                let indent = element.parent.map_or(0, |parent| indents[parent]);
+                let indent: usize = element.parent.map_or(0, |parent| indents[parent]);
+                let is_stacked = element.parent.is_some_and(|pager| listed[pager] && self.is_only_page(element, pager));
+                let indent = indent.saturating_sub(usize::from(is_stacked));
                 indents[position] = DEEPEST_INDENT.min(indent + usize::from(listed[position]));
                 if listed[position] {
                     if !std::mem::replace(&mut headed, true) {
@@ -87,6 +89,13 @@ impl Screen {
         if listed.contains(&true) { listed } else { kept }
     }
 
+    /// A list that is all that a pager shows stands right under it, since its rows are the rows of both.
+    fn is_only_page(&self, list: &Element, pager: usize) -> bool {
+        let pager = &self.elements[pager];
+        let holds_it_all = self.facts[list.node].labels == self.facts[pager.node].labels;
+        (pager.kind, list.kind) == (Kind::SidewaysList, Kind::List) && holds_it_all
+    }
+
     /// The keys and the system bars are the same on every screen.
     fn is_collapsed(&self, window: usize, options: &Options) -> bool {
         let is_furniture = self.tree.windows[window].kind == WindowKind::Keyboard || self.is_edge_bar(window);
@@ -96,7 +105,8 @@ impl Screen {
 
 /// Twins with a name are told apart by the lines around them.
 fn needs_its_centre(element: &Element) -> bool {
-    element.twin && element.shown.is_empty() && element.hint.is_empty() && !element.kind.is_list()
+    let has_value = element.value.as_ref().is_some_and(|value| !value.trim().is_empty());
+    element.twin && !has_value && element.shown.is_empty() && element.hint.is_empty() && !element.kind.is_list()
 }
 
 impl Page<'_> {

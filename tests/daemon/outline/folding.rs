@@ -56,6 +56,12 @@ fn a_scroll_view_round_a_title_and_a_list_has_no_line() {
 }
 
 #[test]
+fn a_pager_and_its_only_list_share_their_rows() {
+    let list = view("RecyclerView", FULL, "scrollable", &[button(strip(0), "Inbox")]);
+    assert_eq!(body(&[view("ViewPager", FULL, "scrollable", &[list])]), "@ sideways list\n@ list\n @ \"Inbox\"");
+}
+
+#[test]
 fn texts_join_their_neighbours_and_name_the_control_under_them() {
     let pair = [text([0, 400, 300, 440], "Attendance"), text([0, 450, 300, 530], "18%")];
     assert_eq!(body(&pair), "\"Attendance | 18%\"");
