@@ -1,28 +1,74 @@
-//! The notification shade, from `dumpsys notification`, which prints values unescaped.
+//! Notifications, as the bridge, `dumpsys` and termux-api each give a part of them.
 
+mod dump;
+
+pub use dump::{active, parse};
 use jiff::Timestamp;
 
-use super::dumpsys;
 use crate::error::{Result, bail};
-use crate::exec::{Exec, android_user};
-use crate::text::with_ascii_digits;
+use crate::exec::{Command, Exec};
+use crate::state::secrets::sha256_hex;
 
-const RECORD: &str = "\n    NotificationRecord(";
+pub const SHELL: &str = "com.android.shell";
 /// The users that hold the main user's cloned apps: Samsung's DUAL_APP, and Xiaomi's XSpace or Oppo's MultiApp.
 const CLONE_USERS: [i64; 2] = [95, 999];
-const WITHHELD: &str = "(withheld by Android)";
+const ALL_USERS: i64 = -1;
+const KEY_DIGITS: usize = 4;
+const CONTENT_DIGITS: usize = 6;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Notification {
+    /// Android's name for it, which an update keeps.
+    pub key: String,
     pub package: String,
+    /// The time that its app gives it.
     pub time: Option<Timestamp>,
+    /// When it was last posted or updated.
+    pub posted: Option<Timestamp>,
     pub title: String,
     pub text: String,
+    /// The messages that `text` is made of, where an app gathers several.
+    pub messages: Vec<Message>,
     pub profile: Profile,
+    pub flags: Flags,
+    /// Android has replaced its texts, taking them for a one-time code.
+    pub is_redacted: bool,
+    /// What a tap on it does.
+    pub tap: Option<Action>,
+    pub actions: Vec<Action>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Message {
+    pub sender: String,
+    pub text: String,
+    pub time: Option<Timestamp>,
+    /// The owner wrote it.
+    pub is_own: bool,
+}
+
+/// A button. Only the bridge knows more of it than its title.
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(default)]
+pub struct Action {
+    /// Its place among all of the notification's actions.
+    pub index: usize,
+    pub title: String,
+    /// The app that it runs as, which need not be the one that posted it.
+    pub creator: String,
+    pub takes_text: bool,
+    /// Android would drop a text that is sent with it.
+    pub is_immutable: bool,
+    pub starts_activity: bool,
+    pub needs_unlock: bool,
+    pub is_call: bool,
+    /// The app offers it to watches, and not in the shade.
+    pub is_for_watch: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Profile {
+    #[default]
     Own,
     /// The owner's second copy of an app.
     Clone,
@@ -30,130 +76,88 @@ pub enum Profile {
     Other,
 }
 
-/// The notifications of every Android user.
-pub async fn active(exec: &Exec) -> Result<Vec<Notification>> {
-    let redacted = dumpsys::run(exec, "notification", &[]).await?;
-    if !redacted.contains("Current Notification Manager state") {
-        bail!("dumpsys notification answered in an unknown form. Open the shade and read the screen instead.");
+/// `Notification.flags`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
+pub struct Flags(u32);
+
+impl Flags {
+    pub const ONGOING_EVENT: Self = Self(0x2);
+    pub const ONLY_ALERT_ONCE: Self = Self(0x8);
+    pub const AUTO_CANCEL: Self = Self(0x10);
+    pub const FOREGROUND_SERVICE: Self = Self(0x40);
+    pub const GROUP_SUMMARY: Self = Self(0x200);
+
+    pub fn has(self, flag: Self) -> bool {
+        self.0 & flag.0 != 0
     }
-    Ok(parse(&redacted, &dumpsys::run(exec, "notification", &["--noredact"]).await?, android_user()))
 }
 
-/// A message can look like further records. So the records are listed by the redacted dump, which holds no messages,
-/// and found in the full one by their hashes, which no sender knows.
-pub fn parse(redacted: &str, full: &str, user: u32) -> Vec<Notification> {
-    let records: Vec<&str> = list(redacted).split(RECORD).skip(1).collect();
-    let start = |record: &str| full.find(&format!("{RECORD}{}:", record.split_once(':')?.0));
-    let starts: Vec<Option<usize>> = records.iter().map(|record| start(record)).collect();
-    let whole = |start: usize| {
-        let end = starts.iter().flatten().copied().filter(|next| *next > start).min();
-        &full[start..end.unwrap_or(full.len())]
-    };
-    let pairs = records.into_iter().zip(&starts);
-    pairs.filter_map(|(record, start)| notification(record, start.map(whole).unwrap_or(record), user)).collect()
+impl Profile {
+    /// Of a notification that belongs to the Android user `owner`, as `user` sees it.
+    pub fn of(owner: i64, user: u32) -> Self {
+        match owner {
+            _ if owner == ALL_USERS || owner == i64::from(user) => Self::Own,
+            _ if user == 0 && CLONE_USERS.contains(&owner) => Self::Clone,
+            _ => Self::Other,
+        }
+    }
 }
 
-/// The section of active notifications, without those that are queued, snoozed or archived.
-fn list(dump: &str) -> &str {
-    let Some((_, section)) = dump.split_once("\n  Notification List:") else { return "" };
-    let is_heading = |(at, _): &(usize, &str)| section[at + 3..].starts_with(char::is_alphabetic);
-    section.match_indices("\n  ").find(is_heading).map_or(section, |(end, _)| &section[..end])
+impl Notification {
+    /// A hash of its key and then one of its texts, so that an id stops fitting when what was read changes.
+    pub fn id(&self) -> String {
+        let content = sha256_hex(format!("{}\0{}\0{}", self.key, self.title, self.text));
+        format!("n{}{}", &sha256_hex(&self.key)[..KEY_DIGITS], &content[..CONTENT_DIGITS])
+    }
+
+    /// Whether `id` was made for this notification, whatever it said then.
+    pub fn once_had(&self, id: &str) -> bool {
+        id.starts_with(&self.id()[..=KEY_DIGITS])
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.title.is_empty() && self.text.is_empty()
+    }
+
+    /// It shows a state, such as a download's or a player's.
+    pub fn is_ongoing(&self) -> bool {
+        self.flags.has(Flags::ONGOING_EVENT) || self.flags.has(Flags::FOREGROUND_SERVICE)
+    }
+
+    /// The same notification with these messages for its text.
+    pub fn with_messages(self, messages: Vec<Message>) -> Self {
+        let line = |message: &Message| match &message.sender {
+            _ if message.is_own => format!("You: {}", message.text),
+            sender if sender.is_empty() || *sender == self.title => message.text.clone(),
+            sender => format!("{sender}: {}", message.text),
+        };
+        let text =
+            if messages.is_empty() { self.text } else { messages.iter().map(line).collect::<Vec<_>>().join("\n") };
+        Self { text, messages, ..self }
+    }
+
+    /// As [`Self::with_messages`], for the lines of an `InboxStyle`.
+    pub fn with_lines(self, lines: Vec<String>) -> Self {
+        self.with_messages(lines.into_iter().map(|text| Message { text, ..Message::default() }).collect())
+    }
 }
 
-fn notification(redacted: &str, full: &str, user: u32) -> Option<Notification> {
-    let heading = |name| redacted.lines().next()?.split(' ').find_map(|word| word.strip_prefix(name));
-    let owner: i64 = heading("user=UserHandle{")?.trim_end_matches('}').parse().ok()?;
-    let profile = match owner {
-        _ if owner == -1 || owner == i64::from(user) => Profile::Own,
-        _ if user == 0 && CLONE_USERS.contains(&owner) => Profile::Clone,
-        _ => Profile::Other,
-    };
-    let time = |name| {
-        let value = redacted.lines().find_map(|line| line.trim_start().strip_prefix(name))?;
-        let milliseconds = value.split('/').next()?.trim().parse().ok().filter(|value| *value > 0)?;
-        Timestamp::from_millisecond(milliseconds).ok()
-    };
-    // What follows is the version for the lock screen.
-    let private = redacted.split("publicNotification=").next()?;
-    let text = |key| {
-        extra(private, key).and_then(|_| extra(full, key)).filter(|text| !text.is_empty() && profile != Profile::Other)
-    };
-    Some(Notification {
-        profile,
-        package: heading("pkg=")?.to_owned(),
-        time: time("when=").or_else(|| time("mUpdateTimeMs=")).or_else(|| time("mCreationTimeMs=")),
-        title: text("android.title=").unwrap_or_default(),
-        text: ["android.textLines=", "android.bigText=", "android.text="]
-            .into_iter()
-            .find_map(text)
-            .unwrap_or_default(),
+/// Posts one as [`SHELL`].
+pub async fn post(exec: &Exec, text: &'static str) -> Result<()> {
+    let output = exec.run(Command::system("cmd").args(["notification", "post", "android-mcpd", text])).await?;
+    if !output.text().starts_with("posting") {
+        bail!("cmd notification posted nothing.");
+    }
+    Ok(())
+}
+
+pub fn is_id(text: &str) -> bool {
+    text.strip_prefix('n').is_some_and(|digits| {
+        digits.len() == KEY_DIGITS + CONTENT_DIGITS && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
     })
 }
 
-/// Reads `KEY=String (text)`, `KEY=String [length=4]`, or `KEY=CharSequence[] (2)` with a line for each item.
-fn extra(record: &str, key: &str) -> Option<String> {
-    let mut lines = record.lines().skip_while(|line| line.trim() != "extras={");
-    let margin = lines.next()?.split_once("extras")?.0;
-    let (indent, closing) = (format!("{margin}    "), format!("{margin}}}"));
-    let first = lines.find_map(|line| line.strip_prefix(&indent)?.strip_prefix(key))?;
-    let is_next = |line: &str| {
-        let is_key = |rest: &str| !rest.starts_with(' ') && rest.contains('=');
-        line == closing || line.strip_prefix(&indent).is_some_and(is_key)
-    };
-    let more = lines.take_while(|line| !is_next(line));
-    match first.split_once(' ').unwrap_or((first, "")) {
-        (class, value) if class == "null" || with_ascii_digits(value) == "[length=0]" => None,
-        (class, _) if class.ends_with("[]") => {
-            let items = more.map(|line| {
-                line.trim_start()
-                    .strip_prefix('[')
-                    .and_then(|item| item.split_once("] "))
-                    .map_or(line, |(_, item)| item)
-            });
-            Some(items.collect::<Vec<_>>().join("\n"))
-        }
-        (_, value) => Some(match value.strip_prefix('(') {
-            Some(start) => {
-                let text = std::iter::once(start).chain(more).collect::<Vec<_>>().join("\n");
-                text.strip_suffix(')').unwrap_or(&text).to_owned()
-            }
-            None => WITHHELD.to_owned(),
-        }),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn record(hash: usize, package: &str, text: &str) -> String {
-        format!(
-            "    NotificationRecord(0x{hash:08x}: pkg={package} user=UserHandle{{0}} id=1 tag=null\n      \
-             notification=\n            when=1000/1000\n            extras={{\n                \
-             android.title=String (Title)\n                android.text=String {text}\n            }}\n"
-        )
-    }
-
-    fn dump(records: impl Iterator<Item = String>) -> String {
-        format!("Current Notification Manager state:\n  Notification List:\n{}  mX=1\n", records.collect::<String>())
-    }
-
-    #[test]
-    fn a_message_reads_back_and_cannot_add_a_record() {
-        let mut random = fastrand::Rng::with_seed(6);
-        let forged = format!(")\n{}", record(99, "com.bank", "(Pay now)"));
-        for round in 0..400 {
-            let parts = ["a", "\n", ")", " (", "=", "短信", "\n  Heading:", if round % 2 == 0 { "b" } else { &forged }];
-            let mut text = || (0..random.usize(1..6)).map(|_| random.choice(parts).unwrap()).collect::<String>();
-            let texts = [text(), text(), text()];
-            let redacted = dump((0..3).map(|hash| record(hash, "com.chat", "[length=5]")));
-            let full = dump((0..3).map(|hash| record(hash, "com.chat", &format!("({})", texts[hash]))));
-            let read = parse(&redacted, &full, 0);
-            assert_eq!(read.len(), 3);
-            for (notification, text) in read.iter().zip(&texts) {
-                assert_eq!((&*notification.package, &*notification.title), ("com.chat", "Title"));
-                assert!(notification.text == *text || text.contains(&forged), "{notification:?} for {text:?}");
-            }
-        }
-    }
+/// Android writes 0 for no time.
+pub fn time_of(milliseconds: i64) -> Option<Timestamp> {
+    Timestamp::from_millisecond(milliseconds).ok().filter(|_| milliseconds > 0)
 }

@@ -3,6 +3,7 @@
 //! Each row acts through a tool and then reads the screen itself, so a tool's own word is never the proof.
 
 mod compare;
+mod notifications;
 mod rows;
 mod search;
 

@@ -1,7 +1,7 @@
 //! Harmless trials of each route, for `doctor`.
 
 use super::Driver;
-use crate::android::bridge::StandAside;
+use crate::android::bridge::{Bridge, StandAside};
 use crate::android::{input, screencap};
 use crate::error::{Result, bail};
 use crate::screen::Tree;
@@ -46,6 +46,11 @@ impl Driver {
     /// Makes every call use the stock commands for as long as the result is kept.
     pub async fn stock_only(&self) -> StandAside {
         self.bridge.stand_aside().await
+    }
+
+    /// For what the bridge does beside the screen.
+    pub fn bridge(&self) -> &Bridge {
+        &self.bridge
     }
 
     /// Lets the next call try the bridge, however recently it failed.

@@ -10,12 +10,20 @@ use crate::exec::Exec;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Listed {
+    pub key: String,
     pub package_name: String,
     pub title: String,
     pub content: String,
     /// One for each message, where an app gathers several.
     pub lines: Vec<String>,
     pub when: LocalTime,
+}
+
+impl Listed {
+    /// Android 15's `redacted_notification_message`, in English.
+    pub fn is_redacted(&self) -> bool {
+        self.content == "Sensitive notification content hidden"
+    }
 }
 
 pub async fn all(exec: &Exec) -> Result<Vec<Listed>> {

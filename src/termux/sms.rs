@@ -10,6 +10,8 @@ use crate::exec::Exec;
 
 #[derive(Debug, Deserialize)]
 pub struct Message {
+    #[serde(rename = "_id", default)]
+    pub id: u64,
     /// `inbox`, `sent`, `draft`, `failed` or `outbox`; empty while it is queued.
     #[serde(rename = "type", default)]
     pub folder: String,

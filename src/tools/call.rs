@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::browser::BrowserState;
 use super::files::Uploads;
+use super::personal::Cursors;
 use super::{Effects, Reply};
 use crate::driver::Driver;
 use crate::error::Result;
@@ -27,6 +28,7 @@ pub struct Phone {
     pub driver: Driver,
     pub uploads: Arc<Uploads>,
     pub(super) browser: Arc<tokio::sync::Mutex<BrowserState>>,
+    pub(super) message_cursors: Cursors,
     /// Made on first use, so that a daemon without the online toolsets loads no root certificates.
     pub(super) web: LazyLock<online::Client>,
 }
@@ -41,6 +43,7 @@ impl Phone {
             exec,
             uploads: Arc::default(),
             browser: Arc::default(),
+            message_cursors: Cursors::default(),
             web: LazyLock::default(),
         }
     }

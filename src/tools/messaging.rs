@@ -1,6 +1,7 @@
-//! Texting and calling, which cost money and cannot be taken back.
+//! Texting, replying and calling, which cost money and cannot be taken back.
 
 mod ledger;
+mod notification;
 mod recipient;
 
 use schemars::JsonSchema;
@@ -10,8 +11,8 @@ use self::ledger::Attempt;
 use self::recipient::Recipient;
 use super::{Call, Plan, Reply, Tool, Toolset};
 use crate::android::getprop;
-use crate::error::{Kind, Result, bail};
-use crate::termux::{self, calls, sms};
+use crate::error::{Result, bail};
+use crate::termux::{self, calls, number, sms};
 use crate::text::quoted;
 
 pub const TOOLSET: Toolset = Toolset { name: "messaging", on_by_default: false, tools };
@@ -26,6 +27,14 @@ fn tools() -> Vec<Tool> {
             "Sends a text message to a number or a contact. A name that is not exact and unique sends nothing and \
              lists the candidates. Android gives no receipt: never send again to make sure.",
             send_sms,
+        )
+        .destructive()
+        .open_world(),
+        Tool::changes(
+            "act_on_notification",
+            "Replies to a notification, presses its button, opens it or dismisses it. All but opening works on a \
+             locked phone. The app gives no receipt: never reply again to make sure.",
+            notification::act_on_notification,
         )
         .destructive()
         .open_world(),
@@ -53,35 +62,32 @@ struct SendSms {
 }
 
 async fn send_sms(call: Call, SendSms { to, text, sim, allow_repeat }: SendSms) -> Result<Plan> {
-    let text = text.trim().replace("\r\n", "\n");
-    match text.chars().count() {
-        0 => bail!("The text is empty, so nothing was sent."),
-        length if length > LENGTH_LIMIT => {
-            bail!("The text has {length} characters, and {LENGTH_LIMIT} is the most. Shorten it.")
-        }
-        _ => {}
-    }
+    let text = message_text(&text)?;
     termux::program(call.exec())?;
     let (to, ()) = tokio::try_join!(Recipient::find(&call, &to), check_sim(&call, sim))?;
-    let attempt = Attempt::new(&call, &to.number, &text, allow_repeat);
+    let attempt = Attempt::new(&call, &number::ending(to.number.as_str()).to_string(), &text, allow_repeat);
     attempt.check()?;
     let from = sim.map(|sim| format!(" from SIM {sim}")).unwrap_or_default();
     let for_owner = format!("send {} to {to:#}{from}", quoted(&text));
     let plan = Plan::new(format!("send {} to {to}{from}", quoted(&text)), async move {
-        attempt.enter().await?;
-        let sent = sms::send(call.exec(), &to.number, &text, sim.map(|sim| sim - 1)).await;
-        match &sent {
-            Ok(()) => attempt.answered().await,
-            Err(error) if error.kind() == Kind::TimedOut => {}
-            Err(_) => attempt.withdraw().await,
-        }
-        sent?;
+        attempt.send(sms::send(call.exec(), &to.number, &text, sim.map(|sim| sim - 1))).await?;
         let to = to.shown(&call);
         Ok(Reply::text(format!(
             "Handed the message to Android for {to}{from}. Android gives no receipt of sending or delivery."
         )))
     });
     Ok(plan.for_owner(for_owner))
+}
+
+fn message_text(written: &str) -> Result<String> {
+    let text = written.trim().replace("\r\n", "\n");
+    match text.chars().count() {
+        0 => bail!("The text is empty, so nothing was sent."),
+        length if length > LENGTH_LIMIT => {
+            bail!("The text has {length} characters, and {LENGTH_LIMIT} is the most. Shorten it.")
+        }
+        _ => Ok(text),
+    }
 }
 
 /// The app drops a message for an empty slot without a word.

@@ -1,8 +1,10 @@
 //! Contacts, messages, calls and the clipboard.
 
+mod acts;
 mod calendar;
 mod failures;
 mod notifications;
+mod wait;
 
 use serde_json::json;
 use simulated_phone::Screen;

@@ -2,6 +2,7 @@
 
 mod context;
 mod gesture;
+mod listener;
 mod process;
 pub mod protocol;
 mod supervisor;
@@ -15,7 +16,8 @@ use std::time::{Duration, Instant};
 pub use context::{HeldClip, LockState};
 use futures_util::{StreamExt, stream};
 pub use gesture::{Gesture, LONG_PRESS, Pinch, Point, Zoom};
-pub use protocol::Mark;
+pub use listener::Listener;
+pub use protocol::{Act, Mark};
 use protocol::{Reply, Request, Status};
 pub use supervisor::StandAside;
 use supervisor::{Supervisor, unknown};

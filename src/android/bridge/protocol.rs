@@ -55,13 +55,26 @@ pub enum Request {
     Lock,
     Hold(String),
     Restore,
+    Listen(u64),
+    Unlisten(u64),
+    Posted { listener: u64, limit: Duration },
+    Act { listener: u64, key: String, posted: i64, act: Act },
     Quiet { quiet: Duration, limit: Duration },
     Next { since: Mark, limit: Duration },
 }
 
+/// What is done to a notification. A number is an action's index.
+#[derive(Clone, Debug)]
+pub enum Act {
+    Open,
+    Dismiss,
+    Press(usize),
+    Reply(usize, String),
+}
+
 impl Request {
     pub fn is_action(&self) -> bool {
-        matches!(self, Self::Touch(_) | Self::Keys(_) | Self::Pinch(_)) || self.is_action_on_node()
+        matches!(self, Self::Touch(_) | Self::Keys(_) | Self::Pinch(_) | Self::Act { .. }) || self.is_action_on_node()
     }
 
     fn is_action_on_node(&self) -> bool {
@@ -69,11 +82,11 @@ impl Request {
     }
 
     pub fn needs_context(&self) -> bool {
-        matches!(self, Self::Lock | Self::Hold(_) | Self::Restore)
+        matches!(self, Self::Lock | Self::Hold(_) | Self::Restore | Self::Listen(_))
     }
 
     pub fn is_wait(&self) -> bool {
-        matches!(self, Self::Quiet { .. } | Self::Next { .. })
+        matches!(self, Self::Quiet { .. } | Self::Next { .. } | Self::Posted { .. })
     }
 
     /// How long it may take beyond a plain request.
@@ -81,7 +94,7 @@ impl Request {
         match self {
             Self::Touch(steps) | Self::Keys(steps) => steps.iter().map(|step| step.pause).sum(),
             Self::Pinch(steps) => steps.iter().map(|(step, _)| step.pause).sum(),
-            Self::Quiet { limit, .. } | Self::Next { limit, .. } => *limit,
+            Self::Quiet { limit, .. } | Self::Next { limit, .. } | Self::Posted { limit, .. } => *limit,
             // These read the tree first, and then wait for the app.
             _ if self.is_action_on_node() || matches!(self, Self::Locate { .. }) => super::APP_TIMEOUT,
             _ => Duration::ZERO,
@@ -108,6 +121,19 @@ impl Display for Request {
             Self::Lock => write!(line, "lock"),
             Self::Hold(text) => write!(line, "hold {}", utf8_percent_encode(text, NON_ALPHANUMERIC)),
             Self::Restore => write!(line, "restore"),
+            Self::Listen(listener) => write!(line, "listen {listener}"),
+            Self::Unlisten(listener) => write!(line, "unlisten {listener}"),
+            Self::Posted { listener, limit } => write!(line, "posted {listener} {}", limit.as_millis()),
+            Self::Act { listener, key, posted, act } => {
+                let (name, index, text) = match act {
+                    Act::Open => ("open", 0, ""),
+                    Act::Dismiss => ("dismiss", 0, ""),
+                    Act::Press(index) => ("press", *index, ""),
+                    Act::Reply(index, text) => ("reply", *index, text.as_str()),
+                };
+                let [key, text] = [key, text].map(|word| utf8_percent_encode(word, NON_ALPHANUMERIC));
+                write!(line, "act {listener} {key} {posted} {name} {index} {text}")
+            }
             Self::Text { handle, text } => {
                 write!(line, "text {handle} {}", utf8_percent_encode(text, NON_ALPHANUMERIC))
             }
@@ -199,6 +225,10 @@ impl Reply {
             (Status::Ok, Request::Frame) => self.length > 0,
             (Status::Ok, Request::Lock) => self.body.ends_with(b"locked"),
             (Status::Ok | Status::Changed, Request::Locate { .. }) | (Status::Declined, Request::Hold(_)) => true,
+            (Status::Ok, Request::Listen(_) | Request::Posted { .. }) => self.body.starts_with(b"["),
+            (Status::Changed, Request::Posted { .. }) | (Status::Changed | Status::Declined, Request::Act { .. }) => {
+                true
+            }
             (Status::Ok, _) => self.body.is_empty(),
             (Status::Timeout, _) => request.is_wait(),
             (Status::Changed | Status::Declined, _) => request.is_action_on_node(),

@@ -71,6 +71,8 @@ impl Supervisor {
             let running = self.state().running();
             let (process, turn) = match running {
                 Some(process) => (process, turn),
+                // A listener ends with its process.
+                None if matches!(request, Request::Unlisten(_)) => return Err(Failure::Changed),
                 None => detach(self.clone().start(turn)).await?,
             };
             match detach(self.clone().exchange(process, request.clone(), turn)).await {

@@ -4,7 +4,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::json;
 
-use super::{Page, Run, SETTINGS, compare, search};
+use super::{Page, Run, SETTINGS, compare, notifications, search};
 use crate::android::window;
 use crate::doctor::{LOG_SIZE, XIAOMI};
 use crate::driver::Route;
@@ -46,6 +46,7 @@ pub const ROWS: &[Row] = &[
     Row { fix: XIAOMI, ..row("back", "tap", |run| search::leave(run).boxed()) },
     Row { fix: XIAOMI, ..row("scroll", "launch", |run| scroll(run).boxed()) },
     Row { fix: LOG_SIZE, ..row("log", "launch", |run| log(run).boxed()) },
+    Row { needs: None, route: Some(Route::Bridge), ..row("notifications", "", |run| notifications::hear(run).boxed()) },
 ];
 
 /// Restarts it, since Android would otherwise bring back whichever of its pages was last open.

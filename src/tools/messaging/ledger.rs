@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Because, Result, bail};
 use crate::state::secrets::{random_id, sha256_hex};
-use crate::termux::number::{self, Number};
 use crate::tools::{Call, Phone};
 
 const FILE: &str = "sms-ledger.json";
@@ -19,7 +18,7 @@ struct Entry {
     /// Seconds since 1970.
     time: i64,
     salt: String,
-    /// Of the salt, the number and the text, neither of which is kept.
+    /// Of the salt, the recipient and the text, neither of which is kept.
     digest: String,
     /// Without an answer the message may yet go out, so a repeat is held for the whole hour.
     answered: bool,
@@ -43,8 +42,9 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    pub fn new(call: &Call, to: &Number, text: &str, allow_repeat: bool) -> Self {
-        let message = format!("{} {text}", number::ending(to.as_str()));
+    /// `to` is the end of a number, or a conversation.
+    pub fn new(call: &Call, to: &str, text: &str, allow_repeat: bool) -> Self {
+        let message = format!("{to} {text}");
         let cap = call.caller.restrictions.sms_per_hour.unwrap_or_default();
         Self { phone: call.phone.clone(), message, salt: random_id(), allow_repeat, cap }
     }
@@ -54,8 +54,20 @@ impl Attempt {
         self.judge(&self.recent()?)
     }
 
+    /// Counts it, sends it, and notes what became of it.
+    pub async fn send(&self, sending: impl Future<Output = Result<()>>) -> Result<()> {
+        self.enter().await?;
+        let sent = sending.await;
+        match &sent {
+            Ok(()) => self.answered().await,
+            Err(error) if error.is_in_doubt() => {}
+            Err(_) => self.withdraw().await,
+        }
+        sent
+    }
+
     /// Checks and counts it in one step. This comes before sending, so that no crash leaves a message uncounted.
-    pub async fn enter(&self) -> Result<()> {
+    async fn enter(&self) -> Result<()> {
         self.change(|attempt, entries| {
             attempt.judge(entries)?;
             let (salt, time) = (attempt.salt.clone(), Timestamp::now().as_second());
@@ -65,7 +77,7 @@ impl Attempt {
         .await
     }
 
-    pub async fn answered(&self) {
+    async fn answered(&self) {
         self.amend(|attempt, entries| {
             entries.iter_mut().filter(|entry| entry.salt == attempt.salt).for_each(|entry| entry.answered = true);
             Ok(())
@@ -74,7 +86,7 @@ impl Attempt {
     }
 
     /// For a message that surely did not go.
-    pub async fn withdraw(&self) {
+    async fn withdraw(&self) {
         self.amend(|attempt, entries| {
             entries.retain(|entry| entry.salt != attempt.salt);
             Ok(())
@@ -88,7 +100,7 @@ impl Attempt {
         };
         if let Some(earlier) = entries.iter().rfind(is_repeated).filter(|_| !self.allow_repeat) {
             bail!(
-                "Held as a probable repeat: the same text was handed over for this number {} s ago. \
+                "Held as a probable repeat: the same text was handed over for this recipient {} s ago. \
                  Nothing was sent now. If a second copy is really wanted, set allow_repeat.",
                 earlier.age()
             );

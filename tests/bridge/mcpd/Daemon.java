@@ -38,7 +38,8 @@ final class Daemon implements AutoCloseable {
         copy(() -> session.replies, () -> new FileOutputStream(replies));
 
         String daemon = BINARIES + "/android-mcpd";
-        process = new ProcessBuilder(SIMULATOR, "run", phone.toString(), "shell", daemon, "--mode", "stdio")
+        process = new ProcessBuilder(SIMULATOR, "run", phone.toString(), "shell", daemon, "--mode", "stdio",
+                "--enable", "personal,messaging")
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         answers = process.inputReader(UTF_8);

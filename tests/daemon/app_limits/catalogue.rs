@@ -39,6 +39,9 @@ fn probes(tool: &str) -> Vec<Value> {
     match tool {
         "get_device_info" | "list_apps" | "list_notifications" | "get_clipboard" => vec![json!({})],
         "get_dumpsys" => vec![json!({ "service": "power" })],
+        "wait_for_message" => vec![json!({ "since": "1970-01-01", "timeout": 0 })],
+        // The id has the hash of the key of Notes' notification, which a refusal shows anew if it may.
+        "act_on_notification" => vec![json!({ "id": "n87d0000000", "action": "dismiss" })],
         "get_logcat_output" | "get_crashes" => {
             vec![json!({}), json!({ "app_package": NOTES }), json!({ "app_package": "note" })]
         }
@@ -115,6 +118,7 @@ fn no_tool_resource_or_step_tells_of_a_closed_app() {
         assert_has(&daemon.ok("get_logcat_output", json!({ "app_package": NOTES })), SECRET);
         assert_has(&daemon.ok("get_crashes", json!({ "app_package": NOTES })), FRAME);
         assert_has(&daemon.ok("list_notifications", json!({})), SECRET);
+        assert_has(&daemon.ok("wait_for_message", probes("wait_for_message").remove(0)), SECRET);
         let packages = daemon.phone.packages().get();
 
         for tool in agent.tool_names() {

@@ -30,7 +30,7 @@ fn sample(tool: &str, name: &str, schema: &Value, is_required: bool) -> Option<V
         "text" if tool == "tap_screen" || tool == "wait_for" => json!("Bluetooth"),
         "direction" => json!("down"),
         "seconds" => json!(1),
-        "timeout" if tool == "wait_for" => json!(0),
+        "timeout" if tool.starts_with("wait_for") => json!(0),
         _ if !is_required => return None,
         "to" if tool != "get_route" => json!("Zhang San"),
         "steps" => json!([{ "tool": "launch_app", "arguments": json!({ "app": NOTES, "restart": true }).to_string() }]),

@@ -1,4 +1,4 @@
-//! `list_notifications`, through `dumpsys` and through termux-api.
+//! `list_notifications`, through the bridge, `dumpsys` and through termux-api.
 
 use serde_json::json;
 use simulated_phone::Answer;
@@ -8,17 +8,23 @@ use super::{at, in_termux, set_property, started};
 use crate::support::{Daemon, Rig, assert_has, assert_lacks, corpus};
 
 fn posted(package: &str, time: &str, title: &str, text: &str) -> Notification {
-    Notification { package: package.into(), title: title.into(), text: text.into(), time: at(time), lines: Vec::new() }
+    Notification {
+        package: package.into(),
+        title: title.into(),
+        text: text.into(),
+        time: at(time),
+        ..Notification::default()
+    }
 }
 
 fn as_shell(notifications: Vec<Notification>) -> Daemon {
     let rig = Rig::shell();
     rig.phone.personal().set(Some(Personal { notifications, ..Personal::default() }));
-    rig.serve(&["--enable", "personal"])
+    rig.serve(&["--enable", "personal", "--no-bridge"])
 }
 
 #[test]
-fn both_routes_give_the_same_list() {
+fn all_routes_give_the_same_list() {
     let lines = vec!["Ann: Lunch?".into(), "Bo: [1] Yes".into()];
     let notifications = vec![
         posted("com.tencent.mm", "2026-05-01T08:00Z", "张三 (2)", "到了吗?\n:)"),
@@ -29,11 +35,22 @@ fn both_routes_give_the_same_list() {
         r#"2026-05-01 09:00+00:00 com.example.mail "Mail" "Ann: Lunch?\nBo: [1] Yes""#,
         r#"2026-05-01 08:00+00:00 com.tencent.mm "张三 (2)" "到了吗?\n:)""#,
     ];
-    let (shell, app) =
-        (as_shell(notifications.clone()), in_termux(Personal { notifications, ..Personal::default() }, &[]));
+    let (shell, personal) = (as_shell(notifications.clone()), Personal { notifications, ..Personal::default() });
+    let (bridge, app) = (Rig::shell().serve(&["--enable", "personal"]), in_termux(personal.clone(), &[]));
+    bridge.phone.personal().set(Some(personal));
+    let listed = bridge.ok("list_notifications", json!({}));
+    let (texts, ids): (Vec<_>, Vec<_>) = listed.lines().map(|row| row.split_once(" id=").unwrap()).unzip();
+    assert_eq!(texts, rows);
+    assert_eq!(
+        bridge.ok("list_notifications", json!({ "app": "com.tencent.mm" })),
+        format!("{} id={}", rows[1], ids[1])
+    );
     for daemon in [&shell, &app] {
-        assert_eq!(daemon.ok("list_notifications", json!({})), rows.join("\n"));
-        assert_eq!(daemon.ok("list_notifications", json!({ "query": "Tencent" })), rows[1]);
+        assert_eq!(daemon.ok("list_notifications", json!({})), listed);
+        assert_eq!(
+            daemon.ok("list_notifications", json!({ "query": "Tencent" })),
+            format!("{} id={}", rows[1], ids[1])
+        );
     }
     assert_eq!([&shell, &app].map(|daemon| started(daemon, "NotificationList").len()), [0, 2]);
 }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod context;
+mod listener;
 mod toast;
 mod tree;
 mod watch;
@@ -118,6 +119,10 @@ fn serve(phone: &Phone, idle: Duration) {
                 if let "quiet" | "next" = words[0] {
                     let (watch, id, request) = (watch.clone(), id.to_owned(), request.to_owned());
                     waits.push(thread::spawn(move || watch.wait(&request).send(&id, watch.mark())));
+                } else if words[0] == "posted" {
+                    let (phone, watch, id, request) = (phone.clone(), watch.clone(), id.to_owned(), request.to_owned());
+                    let before = watch.mark();
+                    waits.push(thread::spawn(move || listener::await_posted(&phone, &request).send(&id, before)));
                 } else {
                     let before = watch.mark();
                     answer(phone, &watch, &words).send(id, before);
@@ -135,9 +140,11 @@ fn answer(phone: &Phone, watch: &Watch, words: &[&str]) -> Reply {
         "tree" => read(phone, || Reply::new("ok", tree::xml(phone) + &watch.toasts())),
         "locate" => actions::locate(phone, words).unwrap_or_else(Reply::bad_request),
         name if context::NAMES.contains(&name) => context::answer(phone, words).unwrap_or_else(Reply::bad_request),
+        "listen" | "unlisten" => listener::answer(phone, words).unwrap_or_else(Reply::bad_request),
         "frame" => read(phone, || frame(phone)),
         _ => {
-            let Some(reply) = actions::perform(phone, words) else { return Reply::bad_request() };
+            let perform = if words[0] == "act" { listener::answer } else { actions::perform };
+            let Some(reply) = perform(phone, words) else { return Reply::bad_request() };
             if phone.take_fault(Fault::BridgeCrashesAfterAction) {
                 die();
             }

@@ -24,6 +24,8 @@ const USAGE: &str = "usage: simulated-phone COMMAND FOLDER [ARGUMENTS]
   refuse FOLDER WORDS                 make a command, such as 'dumpsys battery', exit 1
   launcher FOLDER su|rish|adb absent|granted|refused|waiting|stopped
   reply FOLDER TEXT                   have the owner answer Termux:API's next dialog
+  notify FOLDER JSON                  post a notification: '{\"package\":\"com.tencent.mm\",\"text\":\"Hi\"}'
+  sms FOLDER NUMBER TEXT              receive a text message, with its notification
   log FOLDER PACKAGE PRIORITY TAG MESSAGE
   crash FOLDER PACKAGE java|native|anr";
 
@@ -66,6 +68,8 @@ pub(crate) fn run(args: &[&str]) -> Result {
         ("refuse", [words]) => phone.answer(words, Answer::only(End::Exit(1))),
         ("launcher", [launcher, consent]) => phone.set_launcher(variant(launcher)?, variant(consent)?),
         ("reply", [text]) => phone.termux_api().change(|app| app.owner = Some(Owner::Accepts((*text).into()))),
+        ("notify", [notification]) => phone.post(serde_json::from_str(notification)?),
+        ("sms", [number, text]) => phone.receive_sms(number, text),
         ("log", [package, priority, tag, message]) => phone.log(package, priority.parse()?, tag, message),
         ("crash", [package, kind]) => phone.crash(package, variant(kind)?),
         _ => return Err(USAGE.into()),

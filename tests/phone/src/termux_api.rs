@@ -6,6 +6,7 @@
 mod acting;
 mod app;
 mod intent;
+mod notification;
 mod personal;
 mod reading;
 mod shade;
@@ -14,7 +15,8 @@ use std::process::ExitCode;
 
 pub use app::{App, Effect, Fix, Owner};
 use intent::Intent;
-pub use personal::{CalendarEvent, Contact, Counts, LoggedCall, Message, Notification, Personal};
+pub use notification::{Button, ChatMessage, Notification, NotificationAct};
+pub use personal::{CalendarEvent, Contact, Counts, LoggedCall, Message, Personal};
 use serde_json::{Value, json};
 pub use shade::dump as notification_dump;
 

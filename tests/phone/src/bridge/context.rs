@@ -14,13 +14,10 @@ static HELD: Mutex<Option<(String, String)>> = Mutex::new(None);
 
 /// `None` for a bad request.
 pub(super) fn answer(phone: &Phone, words: &[&str]) -> Option<Reply> {
+    if let Some(refusal) = lacking(phone) {
+        return Some(refusal);
+    }
     let state = phone.state();
-    if phone.strikes(&state, Fault::ContextCrashesBridge) {
-        die();
-    }
-    if phone.strikes(&state, Fault::BridgeHasNoContext) {
-        return Some(Reply::new("refused", "java.lang.NoSuchFieldException: mSystemThread"));
-    }
     match *words {
         ["lock"] => {
             let awake = if state.ui.awake { "awake" } else { "asleep" };
@@ -33,6 +30,16 @@ pub(super) fn answer(phone: &Phone, words: &[&str]) -> Option<Reply> {
         }
         _ => None,
     }
+}
+
+/// The answer of a bridge that cannot have its `Context`.
+pub(super) fn lacking(phone: &Phone) -> Option<Reply> {
+    let state = phone.state();
+    if phone.strikes(&state, Fault::ContextCrashesBridge) {
+        die();
+    }
+    let refusal = || Reply::new("refused", "java.lang.NoSuchFieldException: mSystemThread");
+    phone.strikes(&state, Fault::BridgeHasNoContext).then(refusal)
 }
 
 fn hold(phone: &Phone, text: String) -> Reply {

@@ -169,6 +169,12 @@ fn cmd(call: &Call, args: &[&str]) -> Outcome {
         ["appops" | "statusbar" | "uimode", ..] if call.is_app() => {
             fail(255, "Security exception: Shell commands are only callable by ADB")
         }
+        ["notification", "post", _, text] if !call.is_app() => {
+            let (package, text) = ("com.android.shell".into(), (*text).into());
+            call.phone.post(crate::termux_api::Notification { package, id: 2020, text, ..Default::default() });
+            println!("posting:\n  Notification(channel=shell_cmd)");
+            Ok(())
+        }
         ["appops", rest @ ..] => appops::run(call, rest),
         ["statusbar", rest @ ..] => wm::status_bar(call, rest),
         ["uimode", rest @ ..] => settings::ui_mode(call, rest),

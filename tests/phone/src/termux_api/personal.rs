@@ -4,6 +4,7 @@ use fastrand::Rng;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use super::Notification;
 use crate::{Phone, Store, now_ms};
 
 const MINUTE: i64 = 60_000;
@@ -60,16 +61,6 @@ pub struct LoggedCall {
     pub kind: String,
     pub time: i64,
     pub seconds: u32,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Notification {
-    pub package: String,
-    pub title: String,
-    pub text: String,
-    pub lines: Vec<String>,
-    pub time: i64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

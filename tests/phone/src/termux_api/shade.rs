@@ -6,13 +6,19 @@ use super::reading::date;
 use super::{Answer, App, Intent, Notification, printed};
 use crate::Phone;
 
+const FIRST_LEVEL_THAT_REDACTS: u32 = 35;
+
 pub(super) fn list(phone: &Phone, app: &App, _: &Intent) -> Answer {
     let zone = phone.time_zone();
-    let row = |(Notification { package, title, text, lines, time }, id)| {
+    let redacts = phone.state().api >= FIRST_LEVEL_THAT_REDACTS;
+    let row = |(_, notification): (u32, Notification)| {
+        let key = notification.key(0);
+        let Notification { package, title, text, lines, time, id, .. } =
+            if redacts { notification.redacted() } else { notification };
         let mut row = json!({
             "id": id,
             "tag": "",
-            "key": format!("0|{package}|{id}|null|10000"),
+            "key": key,
             "group": "",
             "packageName": package,
             "title": title,
@@ -25,7 +31,7 @@ pub(super) fn list(phone: &Phone, app: &App, _: &Intent) -> Answer {
         row
     };
     // Without access the app opens Settings and never answers.
-    printed(phone.all_personal().notifications.into_iter().zip(1..).map(row).collect())
+    printed(phone.shade().into_iter().filter(|(user, _)| *user == 0).map(row).collect())
         .filter(|_| app.notification_access)
 }
 
@@ -36,17 +42,28 @@ pub fn dump(phone: &Phone, args: &[&str]) -> String {
         false => format!("String ({text})"),
     };
     let mut lines = vec!["Current Notification Manager state:".to_owned(), "  Notification List:".to_owned()];
-    let personal = phone.all_personal();
-    let own = personal.notifications.into_iter().map(|notification| (0, notification));
-    for ((user, notification), id) in own.chain(personal.others_notifications).zip(1u32..) {
-        let (package, hash) = (&notification.package, id.wrapping_mul(0x9e37_79b9) >> 4);
+    for ((user, notification), place) in phone.shade().into_iter().zip(1u32..) {
+        let (package, id, key) = (&notification.package, notification.id, notification.key(user));
+        let hash = place.wrapping_mul(0x9e37_79b9) >> 4;
         lines.extend([
             format!(
                 "    NotificationRecord(0x{hash:08x}: pkg={package} user=UserHandle{{{user}}} id={id} tag=null importance=3 \
-                 key=0|{package}|{id}|null|10000: Notification(channel=default shortcut=null))"
+                 key={key}: Notification(channel=default shortcut=null))"
             ),
+            format!("      flags={:#x}", notification.flags),
+            format!("      key={key}"),
             "      notification=".into(),
             format!("            when={}", notification.time),
+        ]);
+        if !notification.buttons.is_empty() {
+            lines.push("            actions={".into());
+            let buttons = notification.buttons.iter().enumerate();
+            lines.extend(
+                buttons.map(|(at, it)| format!("                [{at}] \"{}\" -> PendingIntent{{}}", it.title)),
+            );
+            lines.push("              }".into());
+        }
+        lines.extend([
             "            extras={".into(),
             format!("                android.title={}", string(&notification.title)),
             "                android.reduced.images=Boolean (true)".into(),
@@ -58,6 +75,7 @@ pub fn dump(phone: &Phone, args: &[&str]) -> String {
             lines.extend(items.map(|(index, line)| format!("                  [{index}] {line}")));
         }
         lines.extend(["            }", "      publicNotification=", "            None"].map(String::from));
+        lines.push(format!("      mUpdateTimeMs={}", notification.posted));
     }
     lines.join("\n") + "\n  \n  mMaxPackageEnqueueRate=5.0\n  mArchive=Archive (0 notifications)\n"
 }

@@ -25,7 +25,16 @@ enum Hidden {
     NEW_CONFIGURATION(31, "android.app.ConfigurationController", "<init>(android.app.ActivityThreadInternal)"),
 
     CLIPBOARD_CONTEXT(26, "android.content.ClipboardManager", "mContext"),
-    CLEAR_CLIPBOARD(28, "android.content.ClipboardManager", "clearPrimaryClip()");
+    CLEAR_CLIPBOARD(28, "android.content.ClipboardManager", "clearPrimaryClip()"),
+
+    REGISTER_LISTENER(26, "android.service.notification.NotificationListenerService",
+            "registerAsSystemService(android.content.Context,android.content.ComponentName,int)"),
+    UNREGISTER_LISTENER(26, "android.service.notification.NotificationListenerService", "unregisterAsSystemService()"),
+    IS_ACTIVITY(26, "android.app.PendingIntent", "isActivity()"),
+    IS_IMMUTABLE(31, "android.app.PendingIntent", "isImmutable()"),
+    SEMANTIC_ACTION(28, "android.app.Notification$Action", "getSemanticAction()"),
+    NEEDS_UNLOCK(31, "android.app.Notification$Action", "isAuthenticationRequired()"),
+    ALLOW_BACKGROUND_START(34, "android.app.ActivityOptions", "setPendingIntentBackgroundActivityStartMode(int)");
 
     final int firstLevel;
     final int lastLevel;

@@ -64,7 +64,7 @@ abstract class Requests extends Thread {
                 addBusy(-1);
             }
         };
-        if (words.length > 1 && (words[1].equals("quiet") || words[1].equals("next"))) {
+        if (words.length > 1 && words[1].matches("quiet|next|posted")) {
             new Thread(work).start();
         } else {
             work.run();

@@ -24,6 +24,7 @@ final class Server {
     private final Events events = new Events();
     private final ShellContext.Lazy context = new ShellContext.Lazy();
     private final Clipboard clipboard = new Clipboard(context);
+    private final Listeners listeners = new Listeners(context);
     /** For calls that an app can hold up. */
     private final ExecutorService workers = Executors.newCachedThreadPool();
 
@@ -102,6 +103,17 @@ final class Server {
             case "restore":
                 clipboard.restore();
                 return new Reply("ok", before, "");
+            case "listen":
+                return new Reply("ok", before, listeners.listen(word(words, 2)));
+            case "unlisten":
+                listeners.unlisten(word(words, 2));
+                return new Reply("ok", before, "");
+            case "posted":
+                String posted = listeners.posted(word(words, 2), (long) number(words, 3));
+                return new Reply(posted == null ? "changed" : "ok", before, posted == null ? "" : posted);
+            case "act":
+                return new Reply(listeners.act(word(words, 2), text(words, 3), (long) number(words, 4),
+                        word(words, 5), (int) number(words, 6), text(words, 7)), before, "");
             case "quiet":
                 return waited(events.awaitQuiet((long) number(words, 2), (long) number(words, 3)));
             case "next":
