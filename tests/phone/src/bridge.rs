@@ -2,6 +2,7 @@
 
 mod actions;
 mod context;
+mod displays;
 mod listener;
 mod toast;
 mod tree;
@@ -77,6 +78,7 @@ pub fn main(args: &[String]) -> ExitCode {
         Ok(_connection) => {
             serve(&phone, Duration::from_millis(idle.parse().expect("the idle time is a number")));
             context::restore(&phone);
+            displays::close_all(&phone);
         }
         Err(exception) => Reply::new("failed", format!("java.lang.{exception}")).send("0", Mark::default()),
     }
@@ -94,7 +96,7 @@ fn connect(phone: &Phone) -> Result<File, &'static str> {
 }
 
 fn serve(phone: &Phone, idle: Duration) {
-    let watch = Watch::new(phone);
+    let (watch, mut hidden) = (Watch::new(phone), displays::Hidden::default());
     Reply::new("ok", GREETING).send("0", watch.mark());
     let (sender, lines) = mpsc::channel();
     thread::spawn(move || std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
@@ -104,7 +106,8 @@ fn serve(phone: &Phone, idle: Duration) {
             Err(RecvTimeoutError::Disconnected) => return,
             Err(RecvTimeoutError::Timeout) if !waits.is_empty() => waits.retain(|wait| !wait.is_finished()),
             Err(RecvTimeoutError::Timeout)
-                if last_busy.elapsed() >= idle || phone.take_fault(Fault::BridgeGoesIdle) =>
+                if (last_busy.elapsed() >= idle || phone.take_fault(Fault::BridgeGoesIdle))
+                    && phone.state().hidden.is_empty() =>
             {
                 break;
             }
@@ -119,6 +122,10 @@ fn serve(phone: &Phone, idle: Duration) {
                 if let "quiet" | "next" = words[0] {
                     let (watch, id, request) = (watch.clone(), id.to_owned(), request.to_owned());
                     waits.push(thread::spawn(move || watch.wait(&request).send(&id, watch.mark())));
+                } else if words[0] == "display" {
+                    hidden.create(phone, &words).send(id, watch.mark());
+                } else if words[0] == "on" {
+                    waits.extend(hidden.answer(phone, id, &words[1..]));
                 } else if words[0] == "posted" {
                     let (phone, watch, id, request) = (phone.clone(), watch.clone(), id.to_owned(), request.to_owned());
                     let before = watch.mark();

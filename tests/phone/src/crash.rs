@@ -87,7 +87,8 @@ impl Phone {
         let tag = format!("{}_app_{kind}", if app.system { "system" } else { "data" });
         self.record("dropbox", [Report { at_us, tag, text, crash, package: package.into(), pid }]);
 
-        self.change(|state| {
+        // Android shows these dialogs on the main display.
+        self.on(0).change(|state| {
             if crash == Crash::Anr {
                 state.ui.dialog = Some(Dialog::NotResponding { package: package.into() });
             } else {

@@ -91,6 +91,12 @@ pub enum Fault {
     BackgroundLaunchBlocked,
     /// The app that `am start` opens crashes at once.
     CrashesOnLaunch,
+    /// The shell user may not make a trusted display.
+    DisplayRefused,
+    /// `am start --display` is denied for the app.
+    AppRefusesDisplay,
+    /// An activity that is started on a hidden display opens on the main one (Ruto-GLM#5).
+    ActivityEscapes,
     /// Xiaomi's and OnePlus's refusal of `pm grant` to the shell user.
     GrantRefused,
 }

@@ -10,6 +10,7 @@ mod cli;
 pub mod commands;
 pub mod content;
 mod crash;
+mod displays;
 mod faults;
 mod frame;
 mod launchers;
@@ -26,6 +27,7 @@ pub mod ui;
 
 pub use answers::{Answer, End};
 pub use crash::Crash;
+pub use displays::HiddenDisplay;
 pub use faults::Fault;
 pub use frame::{Frame, PixelFormat};
 pub use launchers::{Consent, Launcher};

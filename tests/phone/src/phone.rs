@@ -63,12 +63,18 @@ impl Command {
 #[derive(Clone, Debug)]
 pub struct Phone {
     root: PathBuf,
+    pub(crate) display: u32,
 }
 
 impl Phone {
     /// A phone that was laid out earlier.
     pub fn open(root: &Path) -> Self {
-        Self { root: root.to_owned() }
+        Self { root: root.to_owned(), display: 0 }
+    }
+
+    /// The same phone, with its windows, frames and input being those of that display. The main one is 0.
+    pub fn on(&self, display: u32) -> Self {
+        Self { display, ..self.clone() }
     }
 
     /// The phone that this process runs on.
@@ -87,16 +93,23 @@ impl Phone {
     }
 
     pub fn state(&self) -> State {
-        self.store("state").get()
+        let mut state: State = self.store("state").get();
+        state.drop_orphaned_displays();
+        if self.display == 0 { state } else { state.seen_on(self.display) }
     }
 
     /// Changes the state under a lock. The closure must not call `change` again.
     pub fn change<R>(&self, change: impl FnOnce(&mut State) -> R) -> R {
         self.store("state").change(|state: &mut State| {
             let visible = |state: &State| (state.ui.clone(), state.display.clone(), state.replay.clone());
-            let (before, processes) = (visible(state), state.processes.clone());
-            let result = change(state);
-            state.changes += u64::from(visible(state) != before);
+            let processes = state.processes.clone();
+            state.drop_orphaned_displays();
+            let result = state.on_display(self.display, |state| {
+                let before = visible(state);
+                let result = change(state);
+                state.changes += u64::from(visible(state) != before);
+                result
+            });
             for (package, pid) in processes.iter().filter(|(name, pid)| state.processes.get(*name) != Some(pid)) {
                 self.log_death(package, *pid);
             }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::ui::{SettingsApp, Ui};
-use crate::{Fault, PixelFormat, Replay};
+use crate::{Fault, HiddenDisplay, PixelFormat, Replay};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,6 +31,13 @@ pub struct State {
     pub settings: BTreeMap<String, String>,
     pub display: Display,
     pub ui: Ui,
+    pub hidden: Vec<HiddenDisplay>,
+    pub last_display_id: u32,
+    /// The display that `display` and `ui` describe: 0, but through [`crate::Phone::on`].
+    #[serde(skip)]
+    pub display_id: u32,
+    /// For an app whose activity escaped from a hidden display, the package that started it.
+    pub launched_from: BTreeMap<String, String>,
     pub settings_app: SettingsApp,
     /// Captured screens that are shown instead of `ui`.
     pub replay: Option<Replay>,
@@ -57,6 +64,10 @@ impl Default for State {
             settings: BTreeMap::from([("system/accelerometer_rotation".into(), "1".into())]),
             display: Display::default(),
             ui: Ui::default(),
+            hidden: Vec::new(),
+            last_display_id: 1,
+            display_id: 0,
+            launched_from: BTreeMap::new(),
             settings_app: SettingsApp::default(),
             replay: None,
             changes: 0,

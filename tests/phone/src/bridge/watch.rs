@@ -26,6 +26,10 @@ fn windows(state: &State) -> Windows {
     (shown, ui.stack.clone(), ui.dialog.clone(), ui.overlay, state.size(), state.replay.clone())
 }
 
+fn main_windows(phone: &Phone) -> Option<Windows> {
+    (phone.display != 0).then(|| windows(&phone.on(0).state()))
+}
+
 #[derive(Clone)]
 pub(super) struct Watch {
     phone: Phone,
@@ -36,6 +40,8 @@ struct Seen {
     mark: Mark,
     changes: u64,
     windows: Windows,
+    /// For a hidden display, whose count of window changes takes in the main one's.
+    main_windows: Option<Windows>,
     last_event: Instant,
     /// How many toasts there have been, and those since the bridge started, each with the number of its event.
     toast_count: usize,
@@ -49,6 +55,7 @@ impl Watch {
             mark: Mark::default(),
             changes: state.changes,
             windows: windows(&state),
+            main_windows: main_windows(phone),
             last_event: Instant::now(),
             toast_count: phone.toasts().len(),
             toasts: Vec::new(),
@@ -68,6 +75,11 @@ impl Watch {
             seen.mark.events += if state.faults.contains_key(&Fault::SilentApp) { of_windows } else { events };
             seen.mark.windows += of_windows;
             (seen.changes, seen.windows, seen.last_event) = (state.changes, windows, Instant::now());
+        }
+        let main_windows = main_windows(&self.phone);
+        if main_windows != seen.main_windows && !state.faults.contains_key(&Fault::EventsComeLate) {
+            seen.mark.windows += 1;
+            seen.main_windows = main_windows;
         }
         for toast in self.phone.toasts().into_iter().skip(seen.toast_count) {
             seen.mark.events += 1;

@@ -1,7 +1,7 @@
 //! Android's `am`, and Termux's own.
 
 use super::intent::Intent;
-use super::{Call, Outcome, exception, fail};
+use super::{Call, Outcome, exception, fail, value_of};
 use crate::{Fault, Screen};
 
 pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
@@ -13,6 +13,7 @@ pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
         }
         ["start" | "start-activity", rest @ ..] => return start(call, rest, 0),
         ["force-stop", .., package] => call.phone.change(|state| state.stop(package)),
+        ["display", "move-stack", task, display] => return move_task(call, task, display),
         ["get-current-user"] => println!("0"),
         _ => return fail(255, format!("Unknown command: {}", args.first().unwrap_or(&""))),
     }
@@ -28,6 +29,19 @@ pub(super) fn termux(call: &Call, args: &[&str]) -> Outcome {
         }
         _ => fail(1, format!("Error: unknown command '{}'", args.first().unwrap_or(&""))),
     }
+}
+
+fn move_task(call: &Call, task: &str, display: &str) -> Outcome {
+    let package = call.state.processes.keys().find(|package| call.state.task_of(package).to_string() == task);
+    let Some((package, display)) = package.zip(find_display(call, display)) else {
+        return exception("display", "IllegalArgumentException: moveRootTaskToDisplay: Unknown task or display");
+    };
+    call.phone.change(|state| state.move_task(package, display));
+    Ok(())
+}
+
+fn find_display(call: &Call, id: &str) -> Option<u32> {
+    id.parse().ok().filter(|id| *id == 0 || call.state.hidden.iter().any(|hidden| hidden.id == *id))
 }
 
 fn start(call: &Call, args: &[&str], error_code: u8) -> Outcome {
@@ -48,16 +62,22 @@ fn start(call: &Call, args: &[&str], error_code: u8) -> Outcome {
     if call.is_app() && call.strikes(Fault::BackgroundLaunchBlocked) {
         return Ok(());
     }
+    let asked = value_of(args, "--display").unwrap_or("0");
+    let Some(display) = find_display(call, asked).filter(|id| *id == 0 || !call.strikes(Fault::AppRefusesDisplay))
+    else {
+        let denial = format!("Permission Denial: starting {intent} from null with launchDisplayId={asked}");
+        return exception("start", &format!("SecurityException: {denial}"));
+    };
     if args.contains(&"-S") {
         phone.change(|state| state.stop(&package));
     }
     let running = phone.state().processes.contains_key(&package);
-    let in_front = running && state.foreground().0 == package && intent.data.is_none();
+    let in_front = running && state.seen_on(display).foreground().0 == package && intent.data.is_none();
     let screen = match (Screen::main(&package), intent.data) {
         (Screen::App { package, .. }, Some(link)) => Screen::App { package, text: link.into() },
         (screen, _) => screen,
     };
-    phone.show(screen);
+    phone.on(display).show(screen);
     if call.strikes(Fault::CrashesOnLaunch) {
         phone.crash(&package, crate::Crash::Java);
     }

@@ -3,7 +3,7 @@
 use super::{Call, Outcome, die, exception, fail};
 use crate::ui::keys::{self, Modifiers};
 use crate::ui::{Motion, Touch};
-use crate::{Fault, now_ms};
+use crate::{Fault, Phone, State, now_ms};
 
 const SOURCES: [&str; 9] =
     ["keyboard", "dpad", "gamepad", "touchscreen", "mouse", "stylus", "trackball", "touchpad", "joystick"];
@@ -13,8 +13,9 @@ pub(super) fn run(call: &Call, mut args: &[&str]) -> Outcome {
     if args.first().is_some_and(|source| SOURCES.contains(source)) {
         args = &args[1..];
     }
-    if let (["-d", _, rest @ ..], 29..) = (args, api) {
-        args = rest;
+    let mut phone = call.phone.clone();
+    if let (["-d", display, rest @ ..], 29..) = (args, api) {
+        (phone, args) = (phone.on(display.parse().unwrap_or(0)), rest);
     }
     let [command, args @ ..] = args else { return fail(0, "Usage: input [<source>] <command> [<arg>...]") };
     let since = match *command {
@@ -41,7 +42,7 @@ pub(super) fn run(call: &Call, mut args: &[&str]) -> Outcome {
         (false, _) if *command == "text" && args.first().is_some_and(|text| !text.chars().all(keys::can_type)) => {
             Err("NullPointerException: Attempt to get length of null array".into())
         }
-        (false, _) => inject(call, command, args)
+        (false, _) => inject(&phone, &call.state, command, args)
             .ok_or(format!("IllegalArgumentException: Error: Invalid arguments for command: {command}")),
     };
     match injected {
@@ -59,8 +60,7 @@ pub(super) fn run(call: &Call, mut args: &[&str]) -> Outcome {
 }
 
 /// `None` when the arguments are wrong.
-fn inject(call: &Call, command: &str, args: &[&str]) -> Option<()> {
-    let Call { phone, state, .. } = call;
+fn inject(phone: &Phone, state: &State, command: &str, args: &[&str]) -> Option<()> {
     let number = |at: usize| Some(args.get(at)?.parse::<f32>().ok()? as i32);
     let point = |at: usize| number(at).zip(number(at + 1));
     let duration = || args.get(4).map_or(Some(300), |ms| Some(u64::try_from(ms.parse::<i32>().ok()?).unwrap_or(300)));

@@ -15,7 +15,9 @@ pub(super) struct Intent<'a> {
 impl<'a> Intent<'a> {
     pub fn parse(args: &[&'a str]) -> Self {
         // A last argument that is no option's value is a link, a component or a package.
-        let takes_value = |option: &str| option == "--user" || (option.len() == 2 && !["-W", "-S"].contains(&option));
+        let takes_value = |option: &str| {
+            option == "--user" || option == "--display" || (option.len() == 2 && !["-W", "-S"].contains(&option))
+        };
         let bare = match args {
             [.., option, _] if takes_value(option) => None,
             _ => args.last().copied().filter(|last| !last.starts_with('-')),

@@ -43,12 +43,14 @@ pub struct Event {
     pub view: Option<String>,
     pub bounds: Option<Rect>,
     pub at_ms: u64,
+    /// 0 for the main one.
+    pub display: u32,
 }
 
 impl Event {
     pub(super) fn new(input: Input, window: Option<&Window>, view: Option<&View>) -> Self {
         let (package, bounds) = (window.map(|window| window.package.clone()), view.map(|view| view.bounds));
-        Self { input, package, view: view.map(|view| view.name().to_owned()), bounds, at_ms: now_ms() }
+        Self { input, package, view: view.map(|view| view.name().to_owned()), bounds, at_ms: now_ms(), display: 0 }
     }
 }
 
@@ -62,7 +64,7 @@ impl Phone {
     pub(super) fn deliver(&self, act: impl FnOnce(&mut State, &[Window]) -> Event) {
         self.change(|state| {
             let windows = if state.ui.awake { self.windows_of(state) } else { Vec::new() };
-            let event = act(state, &windows);
+            let event = Event { display: self.display, ..act(state, &windows) };
             state.advance_replay(Advance::OnInput);
             self.record("events", [event]);
         });

@@ -210,14 +210,19 @@ impl State {
 
     /// Ends a package's process and closes its screens.
     pub fn stop(&mut self, package: &str) {
-        if self.ui.screen().package() == package {
-            self.ui.leave_screen();
-        }
-        self.ui.stack.retain(|screen| screen.package() != package);
+        self.close_screens(package);
+        self.hidden.iter_mut().for_each(|hidden| hidden.remove(package));
         if package == SETTINGS {
             self.ui.scroll = 0;
         }
         self.processes.remove(package);
+    }
+
+    pub(crate) fn close_screens(&mut self, package: &str) {
+        if self.ui.screen().package() == package {
+            self.ui.leave_screen();
+        }
+        self.ui.stack.retain(|screen| screen.package() != package);
     }
 
     /// The package and class of the activity in front.
@@ -234,8 +239,11 @@ impl State {
 }
 
 impl Phone {
-    /// Brings a screen to the front.
+    /// Brings a screen to the front, taking its app from any other display.
     pub fn show(&self, screen: Screen) {
+        if !self.on(0).state().hidden.is_empty() {
+            self.on(0).change(|state| state.move_task(screen.package(), self.display));
+        }
         self.change(|state| state.open(screen));
     }
 

@@ -11,6 +11,9 @@ const KEYBOARD: &str = "com.android.inputmethod.latin";
 pub(super) fn windows(state: &State) -> Vec<Window> {
     let (ui, (width, height)) = (&state.ui, state.size());
     let display = Rect::new(0, 0, width, height);
+    if state.display_id != 0 {
+        return hidden_windows(state, display);
+    }
     let content = Rect::new(0, state.dp(24), width, height - state.dp(48));
     let mut windows = vec![navigation_bar(Rect { top: content.bottom, ..display })];
     if ui.locked || ui.shade_open {
@@ -24,6 +27,18 @@ pub(super) fn windows(state: &State) -> Vec<Window> {
         windows.push(Window { focused: ui.dialog.is_none(), ..apps::window(state, display, content) });
     }
     windows.into_iter().filter_map(|window| Some(Window { root: window.root.clipped(display)?, ..window })).collect()
+}
+
+/// A hidden display has no bars, keyboard or launcher, and shows no app while it is locked.
+fn hidden_windows(state: &State, display: Rect) -> Vec<Window> {
+    let ui = &state.ui;
+    if ui.stack.is_empty() || ui.locked {
+        return Vec::new();
+    }
+    let app = Window { focused: ui.dialog.is_none(), ..apps::window(state, display, display) };
+    let windows = ui.dialog.iter().map(|shown| dialog(state, shown, display)).chain([app]);
+    let id = |window: &Window| window.id + 0x1_0000 * state.display_id;
+    windows.filter_map(|it| Some(Window { id: id(&it), root: it.root.clipped(display)?, ..it })).collect()
 }
 
 fn status_bar(state: &State, area: Rect) -> Window {

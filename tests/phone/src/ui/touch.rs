@@ -82,7 +82,7 @@ impl Phone {
 
     /// One motion event, stamped `at_ms` on any clock. The touch takes effect when the finger lifts.
     pub fn motion(&self, motion: Motion, point: (i32, i32), at_ms: u64) {
-        let finished = self.store("finger").change(|finger: &mut Option<(Touch, u64)>| {
+        let finished = self.store(&format!("finger-{}", self.display)).change(|finger: &mut Option<(Touch, u64)>| {
             if motion == Motion::Down {
                 *finger = Some((Touch::tap(point.0, point.1), at_ms));
             }

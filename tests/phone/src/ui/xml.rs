@@ -43,6 +43,7 @@ impl Phone {
         }
         let mut writer = Writer {
             hangs,
+            display: state.display_id,
             xml: "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>".into(),
             rotation: state.display.rotation,
             hints: options.extras || state.api >= 35,
@@ -59,6 +60,7 @@ impl Phone {
 struct Writer {
     /// Apps give no nodes.
     hangs: bool,
+    display: u32,
     xml: String,
     rotation: u8,
     hints: bool,
@@ -67,13 +69,14 @@ struct Writer {
 
 impl Writer {
     fn displays(&mut self, windows: &[Window]) {
-        self.xml += "<displays><display id=\"0\">";
+        self.xml += &format!("<displays><display id=\"{}\">", self.display);
         for (index, window) in windows.iter().enumerate() {
             self.xml += "<window";
             self.plain("index", index);
             self.text("title", &window.title);
             self.plain("bounds", window.root.bounds);
-            self.plain("active", window.focused);
+            // Only the display with the top focus has an active window.
+            self.plain("active", window.focused && self.display == 0);
             self.plain("focused", window.focused);
             self.plain("accessibility-focused", false);
             self.plain("id", window.id);

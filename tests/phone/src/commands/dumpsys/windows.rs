@@ -1,8 +1,8 @@
 //! The services that describe what is on the screen.
 
 use crate::commands::Call;
-use crate::ui::{Lock, WindowKind};
-use crate::{State, Window};
+use crate::ui::{LAUNCHER, Lock, WindowKind};
+use crate::{Display, State, Window};
 
 fn activity_record(state: &State) -> String {
     let (package, class) = state.foreground();
@@ -49,8 +49,24 @@ pub(super) fn window(call: &Call, args: &[&str]) -> String {
         );
     }
 
+    let mut listed: Vec<_> = windows.into_iter().map(|window| (0, window)).collect();
+    // Android prints the displays from the top down, and the windows likewise. Nothing may rest on that order.
+    for hidden in &state.hidden {
+        let (seen, Display { width, height, density, .. }) = (state.seen_on(hidden.id), &hidden.display);
+        let windows = call.phone.windows_of(&seen);
+        let focused = windows.iter().find(|window| window.focused).map_or("null".into(), token);
+        let app = if hidden.stack.is_empty() { "null".into() } else { activity_record(&seen) };
+        let section = format!(
+            "  Display: mDisplayId={}\n    init={width}x{height} {density}dpi cur={width}x{height}\n  \
+             mCurrentFocus={focused}\n  mFocusedApp={app}\n\n  DisplayRotation\n    mRotation=0\n",
+            hidden.id
+        );
+        displays.insert_str(displays.find("  Display: ").expect("the main display is listed"), &section);
+        listed.splice(..0, windows.into_iter().map(|window| (hidden.id, window)));
+    }
+
     let mut list = String::from("WINDOW MANAGER WINDOWS (dumpsys window windows)\n");
-    list.extend(windows.iter().enumerate().map(|(index, window)| describe(call, index, window)));
+    list.extend(listed.iter().enumerate().map(|(index, (display, window))| describe(call, index, *display, window)));
     list += &format!("\n{}  mRotation={rotation}\n", if per_display { "" } else { &focus });
 
     match args.iter().find(|arg| !arg.starts_with('-')).copied() {
@@ -62,7 +78,16 @@ pub(super) fn window(call: &Call, args: &[&str]) -> String {
     }
 }
 
-fn describe(call: &Call, index: usize, window: &Window) -> String {
+fn describe(call: &Call, index: usize, display: u32, window: &Window) -> String {
+    // A permission request lies in the task of the app that asks.
+    let app = match window.name.contains("GrantPermissions") {
+        true => call.state.seen_on(display).foreground().0.to_owned(),
+        false => window.package.clone(),
+    };
+    let task = match window.kind {
+        WindowKind::Application => format!(" rootTaskId={}", call.state.task_of(&app)),
+        _ => String::new(),
+    };
     let kind = match (window.kind, window.name.as_str()) {
         (WindowKind::Application, _) if window.modal => "APPLICATION",
         (WindowKind::Application, _) => "BASE_APPLICATION",
@@ -82,7 +107,7 @@ fn describe(call: &Call, index: usize, window: &Window) -> String {
     // Before Android 11 the status bar's window grows to hold the shade.
     let height = if window.name == "StatusBar" && !window.modal { bounds.height().to_string() } else { "fill".into() };
     format!(
-        "  Window #{index} {}:\n    mDisplayId=0\n    showForAllUsers=false package={} appop=NONE\n    \
+        "  Window #{index} {}:\n    mDisplayId={display}{task}\n    showForAllUsers=false package={} appop=NONE\n    \
          mAttrs={{(0,0)(fillx{height}) ty={kind}\n      fl={flags}HARDWARE_ACCELERATED}}\n    mViewVisibility=0x0 mHaveFrame=true\n    \
          mHasSurface=true isReadyForDisplay()=true\n    {frames}\n    isOnScreen=true\n    isVisible=true\n",
         token(window),
@@ -95,6 +120,7 @@ pub(super) fn activity(call: &Call, args: &[&str]) -> String {
         return super::apps::exit_info(call, package.first().copied());
     }
     let record = activity_record(&call.state);
+    let starter = call.state.launched_from.get(call.state.foreground().0).map_or(LAUNCHER, String::as_str);
     let in_task = match call.state.api {
         ..=31 => format!("    mResumedActivity: {record}\n"),
         32 => String::new(),
@@ -103,7 +129,7 @@ pub(super) fn activity(call: &Call, args: &[&str]) -> String {
     format!(
         "ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)\nDisplay #0 (activities from top to bottom):\n  \
          * Task{{8d2f4b1 #12 type=standard U=0 visible=true mode=fullscreen sz=1}}\n{in_task}    \
-         * Hist  #0: {record}\n\n  ResumedActivity: {record}\n"
+         * Hist  #0: {record}\n      launchedFromUid=10050 launchedFromPackage={starter} userId=0\n\n  ResumedActivity: {record}\n"
     )
 }
 
