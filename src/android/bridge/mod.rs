@@ -1,6 +1,7 @@
 //! The bridge: a resident Java process that reads and touches the screen through UiAutomation. See docs/bridge.md.
 
 mod context;
+mod display;
 mod gesture;
 mod listener;
 mod process;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use context::{HeldClip, LockState};
+pub use display::{MAIN_DISPLAY, NewDisplay};
 use futures_util::{StreamExt, stream};
 pub use gesture::{Gesture, LONG_PRESS, Pinch, Point, Zoom};
 pub use listener::Listener;
@@ -60,11 +62,15 @@ pub struct Waited {
 /// Every method starts the process if need be, and may be dropped at any point. An action returns the mark from just
 /// before it.
 #[derive(Clone)]
-pub struct Bridge(Arc<Supervisor>);
+pub struct Bridge {
+    supervisor: Arc<Supervisor>,
+    /// The display that it reads and touches, if not the main one.
+    hidden: Option<Arc<display::Hidden>>,
+}
 
 impl Bridge {
     pub fn new(exec: Arc<Exec>, enabled: bool) -> Self {
-        Self(Arc::new(Supervisor::new(exec, enabled)))
+        Self { supervisor: Arc::new(Supervisor::new(exec, enabled)), hidden: None }
     }
 
     /// Every window, read afresh. There may be none.
@@ -75,7 +81,7 @@ impl Bridge {
         Ok(Tree { xml: reply.body, mark: reply.mark, toasts })
     }
 
-    /// The first display, in the raw format of `screencap`. It ends early if the bridge dies. Read it at once or drop it.
+    /// The display, in the raw format of `screencap`. It ends early if the bridge dies. Read it at once or drop it.
     pub async fn frame(&self) -> Outcome<impl AsyncBufRead + Send + Unpin + use<>> {
         let mut pieces = self.ask(Request::Frame).await?.pieces.expect("a frame comes in pieces");
         let pieces = stream::poll_fn(move |context| pieces.poll_recv(context));
@@ -133,23 +139,23 @@ impl Bridge {
 
     /// Frees Android's one UiAutomation slot for as long as the result is kept.
     pub async fn stand_aside(&self) -> StandAside {
-        self.0.stand_aside().await
+        self.supervisor.stand_aside().await
     }
 
     /// Ends it and backs off, because a tree or a frame of its made no sense.
     pub async fn reject(&self, why: &str) {
-        self.0.back_off(format!("it answered nonsense: {}", protocol::first_line(why)));
+        self.supervisor.back_off(format!("it answered nonsense: {}", protocol::first_line(why)));
         self.stop().await;
     }
 
     /// Lets the next call try to start it, however recently it failed.
     pub fn end_back_off(&self) {
-        self.0.end_back_off();
+        self.supervisor.end_back_off();
     }
 
     /// Completes "The screen is reached through". It starts nothing.
     pub fn status(&self) -> String {
-        self.0.status()
+        self.supervisor.status()
     }
 
     async fn wait(&self, since: Mark, request: Request) -> Outcome<Waited> {
@@ -165,7 +171,10 @@ impl Bridge {
         // The first word alone: the rest holds what is typed, and where.
         let name = tracing::enabled!(tracing::Level::DEBUG)
             .then(|| request.to_string().split(' ').next().unwrap_or_default().to_owned());
-        let reply = self.0.ask(request).await;
+        let reply = match self.hidden.as_ref().filter(|_| request.is_for_display()) {
+            Some(hidden) => self.supervisor.ask_on(hidden, request).await,
+            None => self.supervisor.ask(request).await,
+        };
         let outcome = match &reply {
             Ok(reply) => format!("{:?}", reply.status),
             Err(Failure::Unknown(_)) => "Unknown".into(),
@@ -179,7 +188,7 @@ impl Bridge {
             Status::Declined if asked.elapsed() >= APP_TIMEOUT => Err(unknown("the app did not answer")),
             Status::Declined => Err(Failure::Declined),
             Status::Failed if is_action => Err(unknown(&reply.reason())),
-            Status::Refused | Status::Failed | Status::Bye => Err(Failure::Unavailable(reply.reason())),
+            Status::Refused | Status::Failed | Status::Gone | Status::Bye => Err(Failure::Unavailable(reply.reason())),
         }
     }
 }

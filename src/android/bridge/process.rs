@@ -9,6 +9,7 @@ use tokio::io::{AsyncBufRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader
 use tokio::sync::{SetOnce, mpsc, oneshot};
 use tokio::time::timeout;
 
+use super::MAIN_DISPLAY;
 use super::protocol::{GREETING, Reply, Request, Status, UNASKED, Unreadable, first_line};
 use crate::error::{Result, bail};
 use crate::exec::{Child, Command, Exec};
@@ -84,7 +85,9 @@ impl Process {
         let greeting = self.wait_for(greeting, PATIENCE).await?;
         let failed = match greeting.status {
             Status::Ok if greeting.body != GREETING => return Err(self.end(nonsense()).await),
-            Status::Ok => Some(self.ask(&Request::Tree).await?).filter(|tree| tree.status == Status::Failed),
+            Status::Ok => {
+                Some(self.ask(MAIN_DISPLAY, &Request::Tree).await?).filter(|tree| tree.status == Status::Failed)
+            }
             _ => Some(greeting),
         };
         match failed {
@@ -102,7 +105,7 @@ impl Process {
         !self.requests().closed && !self.order_to_end.initialized()
     }
 
-    pub async fn ask(&self, request: &Request) -> Result<Reply, End> {
+    pub async fn ask(&self, display: u32, request: &Request) -> Result<Reply, End> {
         let (answer, reply) = oneshot::channel();
         {
             let mut requests = self.requests();
@@ -112,7 +115,10 @@ impl Process {
             requests.last_id += 1;
             let id = requests.last_id;
             requests.unanswered.insert(id, Asker { answer, wants_frame: matches!(request, Request::Frame) });
-            let _ = self.lines.send(format!("{id} {request}\n"));
+            let _ = self.lines.send(match display {
+                MAIN_DISPLAY => format!("{id} {request}\n"),
+                _ => format!("{id} on {display} {request}\n"),
+            });
         }
         let reply = self.wait_for(reply, request.duration() + PATIENCE).await?;
         if reply.suits(request) { Ok(reply) } else { Err(self.end(nonsense()).await) }

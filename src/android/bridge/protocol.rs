@@ -9,6 +9,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 use tokio::sync::mpsc;
 
+use super::NewDisplay;
 use super::gesture::{Point, Step};
 
 pub const GREETING: &[u8] = b"android-mcpd bridge 1";
@@ -59,6 +60,8 @@ pub enum Request {
     Unlisten(u64),
     Posted { listener: u64, limit: Duration },
     Act { listener: u64, key: String, posted: i64, act: Act },
+    Display(NewDisplay),
+    Close,
     Quiet { quiet: Duration, limit: Duration },
     Next { since: Mark, limit: Duration },
 }
@@ -82,7 +85,15 @@ impl Request {
     }
 
     pub fn needs_context(&self) -> bool {
-        matches!(self, Self::Lock | Self::Hold(_) | Self::Restore | Self::Listen(_))
+        matches!(self, Self::Lock | Self::Hold(_) | Self::Restore | Self::Display(_) | Self::Listen(_))
+    }
+
+    /// Whether it reads or touches one display.
+    pub fn is_for_display(&self) -> bool {
+        let reads = matches!(self, Self::Mark | Self::Tree | Self::Frame | Self::Locate { .. });
+        let injects = matches!(self, Self::Touch(_) | Self::Keys(_) | Self::Pinch(_));
+        let waits = matches!(self, Self::Quiet { .. } | Self::Next { .. });
+        reads || injects || waits || self.is_action_on_node() || matches!(self, Self::Close)
     }
 
     pub fn is_wait(&self) -> bool {
@@ -118,6 +129,10 @@ impl Display for Request {
             }
             Self::Perform { handle, action } => write!(line, "perform {handle} {action}"),
             Self::Locate { handle, units } => write!(line, "locate {handle} {} {}", units.start, units.len()),
+            Self::Display(NewDisplay { size: (width, height), density, always_unlocked }) => {
+                write!(line, "display {width} {height} {density} {}", u8::from(*always_unlocked))
+            }
+            Self::Close => write!(line, "close"),
             Self::Lock => write!(line, "lock"),
             Self::Hold(text) => write!(line, "hold {}", utf8_percent_encode(text, NON_ALPHANUMERIC)),
             Self::Restore => write!(line, "restore"),
@@ -156,6 +171,7 @@ pub enum Status {
     Timeout,
     Changed,
     Declined,
+    Gone,
     Refused,
     Failed,
     Bye,
@@ -208,6 +224,7 @@ impl Reply {
             "timeout" => Status::Timeout,
             "changed" => Status::Changed,
             "declined" => Status::Declined,
+            "gone" => Status::Gone,
             "refused" => Status::Refused,
             "failed" => Status::Failed,
             "bye" => Status::Bye,
@@ -222,7 +239,7 @@ impl Reply {
     pub fn suits(&self, request: &Request) -> bool {
         match (self.status, request) {
             (Status::Ok, Request::Tree) => self.body.starts_with(b"<?xml"),
-            (Status::Ok, Request::Frame) => self.length > 0,
+            (Status::Ok, Request::Frame | Request::Display(_)) => self.length > 0,
             (Status::Ok, Request::Lock) => self.body.ends_with(b"locked"),
             (Status::Ok | Status::Changed, Request::Locate { .. }) | (Status::Declined, Request::Hold(_)) => true,
             (Status::Ok, Request::Listen(_) | Request::Posted { .. }) => self.body.starts_with(b"["),
@@ -233,6 +250,7 @@ impl Reply {
             (Status::Timeout, _) => request.is_wait(),
             (Status::Changed | Status::Declined, _) => request.is_action_on_node(),
             (Status::Refused | Status::Failed, _) => true,
+            (Status::Gone, _) => request.is_for_display(),
             (Status::Bye, _) => false,
         }
     }

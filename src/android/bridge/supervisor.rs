@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use tokio::sync::OwnedMutexGuard;
 use tracing::Instrument;
 
+use super::display::Hidden;
 use super::process::{End, Process};
 use super::protocol::{Reply, Request, Status};
-use super::{Failure, Outcome};
+use super::{Failure, MAIN_DISPLAY, Outcome};
 use crate::error::{Error, Kind};
 use crate::exec::Exec;
 
@@ -89,6 +90,27 @@ impl Supervisor {
         }
     }
 
+    /// A request to a hidden display, which no other process could answer.
+    pub async fn ask_on(&self, display: &Hidden, request: Request) -> Outcome<Reply> {
+        let turn = display.turn.clone().lock_owned().await;
+        let process = self.process_of(display).ok_or_else(|| display.note_gone())?;
+        let (id, is_action) = (display.id, request.is_action());
+        let exchange = async move {
+            let _turn = (!request.is_wait()).then_some(turn);
+            process.ask(id, &request).await
+        };
+        match detach(exchange).await {
+            Ok(reply) if reply.status != Status::Gone => Ok(reply),
+            Err(End::Crashed(why) | End::Broken(why)) if is_action => Err(unknown(&why)),
+            Err(End::Stopped) if is_action => Err(unknown("it was stopped")),
+            _ => Err(display.note_gone()),
+        }
+    }
+
+    pub fn process_of(&self, display: &Hidden) -> Option<Arc<Process>> {
+        self.state().running().filter(|process| process.run == display.run)
+    }
+
     async fn start(self: Arc<Self>, turn: OwnedMutexGuard<()>) -> Outcome<(Arc<Process>, OwnedMutexGuard<()>)> {
         if Arc::strong_count(&self.aside) > 1 {
             return Err(Failure::Unavailable("uiautomator is running".to_owned()));
@@ -129,7 +151,7 @@ impl Supervisor {
             Request::Next { since, .. } if since.run != process.run => Request::Mark,
             request => request,
         };
-        let answer = match process.ask(&request).await {
+        let answer = match process.ask(MAIN_DISPLAY, &request).await {
             // Every later call would begin with the same failure.
             Ok(reply) if reply.status == Status::Failed && matches!(request, Request::Tree) => {
                 Err(process.end(End::Broken(format!("it threw {}", reply.reason()))).await)

@@ -55,6 +55,8 @@ final class SystemServer {
     final List<InputEvent> injected = new CopyOnWriteArrayList<>();
     final List<Integer> injectionModes = new CopyOnWriteArrayList<>();
     volatile int connectFlags;
+    /** The display that the windows are said to be on. */
+    volatile int display;
     /** Its app answers nothing. */
     volatile View hungWindow;
     volatile boolean neverHandlesInput;
@@ -200,7 +202,7 @@ final class SystemServer {
                 setField(info, "mBoundsInScreen", bounds);
             } else {
                 info.setRegionInScreen(new Region(bounds));
-                info.setDisplayId(0);
+                info.setDisplayId(display);
             }
             infos.add(info);
         }
@@ -208,7 +210,7 @@ final class SystemServer {
             return infos;
         }
         AccessibilityWindowInfo.WindowListSparseArray displays = new AccessibilityWindowInfo.WindowListSparseArray();
-        displays.put(0, infos);
+        displays.put(display, infos);
         return displays;
     }
 

@@ -63,6 +63,13 @@ final class Events implements UiAutomation.OnAccessibilityEventListener {
         notifyAll();
     }
 
+    /** For a hidden display: the phone may have locked, or an activity may have escaped. It wakes no wait. */
+    synchronized void sawOnMainDisplay(AccessibilityEvent event) {
+        if ((event.getEventType() & WINDOW_EVENTS) != 0) {
+            windows++;
+        }
+    }
+
     private void keepToast(String app, String text) {
         if (toasts.size() == TOASTS_KEPT) {
             toasts.removeFirst();

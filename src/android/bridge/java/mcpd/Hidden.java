@@ -24,6 +24,15 @@ enum Hidden {
     CONFIGURATION(31, "android.app.ActivityThread", "mConfigurationController"),
     NEW_CONFIGURATION(31, "android.app.ConfigurationController", "<init>(android.app.ActivityThreadInternal)"),
 
+    NEW_DISPLAY_MANAGER(34, "android.hardware.display.DisplayManager", "<init>(android.content.Context)"),
+    WINDOW_MANAGER(34, "android.view.WindowManagerGlobal", "getWindowManagerService()"),
+    SET_IME_POLICY(34, "android.view.IWindowManager", "setDisplayImePolicy(int,int)"),
+    IGNORE_ORIENTATION(34, "android.view.IWindowManager", "setIgnoreOrientationRequest(int,boolean)"),
+    DISPLAY_WAKE_LOCK(34, "android.os.PowerManager", "newWakeLock(int,java.lang.String,int)"),
+    ALL_WINDOWS(34, "android.app.UiAutomation", "getWindowsOnAllDisplays()"),
+    EVENT_DISPLAY(34, "android.view.accessibility.AccessibilityRecord", "getDisplayId()"),
+    SET_DISPLAY(34, "android.view.InputEvent", "setDisplayId(int)"),
+
     CLIPBOARD_CONTEXT(26, "android.content.ClipboardManager", "mContext"),
     CLEAR_CLIPBOARD(28, "android.content.ClipboardManager", "clearPrimaryClip()"),
 
@@ -84,7 +93,8 @@ enum Hidden {
             String[] words = member.split("[(,)]");
             Class<?>[] parameters = new Class<?>[words.length - 1];
             for (int at = 1; at < words.length; at++) {
-                parameters[at - 1] = words[at].equals("int") ? int.class : Class.forName(words[at]);
+                parameters[at - 1] = words[at].equals("int") ? int.class
+                        : words[at].equals("boolean") ? boolean.class : Class.forName(words[at]);
             }
             AccessibleObject object = !member.endsWith(")") ? type.getDeclaredField(member)
                     : words[0].equals("<init>") ? type.getDeclaredConstructor(parameters)

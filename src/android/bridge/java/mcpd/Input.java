@@ -2,6 +2,7 @@ package mcpd;
 
 import android.os.Build;
 import android.os.SystemClock;
+import android.view.Display;
 import android.view.InputDevice;
 import android.view.InputEvent;
 import android.view.KeyCharacterMap;
@@ -28,7 +29,7 @@ final class Input {
     private Input() {}
 
     /** Each step is the pause before it, the action, then x and y for each finger or, with none, code and meta state. */
-    static void play(ExecutorService workers, int fingers, int[] steps) throws Exception {
+    static void play(ExecutorService workers, int display, int fingers, int[] steps) throws Exception {
         int width = 2 + 2 * Math.max(fingers, 1);
         if (steps.length == 0 || steps.length % width != 0) {
             throw new Refusal("bad request");
@@ -47,6 +48,9 @@ final class Input {
                     ? touch(downTime, now, action, isAlone ? 1 : fingers, steps, at + 2)
                     : new KeyEvent(downTime, now, action, steps[at + 2], 0, steps[at + 3],
                             KeyCharacterMap.VIRTUAL_KEYBOARD, 0, 0, InputDevice.SOURCE_KEYBOARD);
+            if (display != Display.DEFAULT_DISPLAY) {
+                Hidden.SET_DISPLAY.call(event, display);
+            }
             // The first event may close its window, so the others can fail without harm.
             if (at == 0) {
                 begin(event);

@@ -6,11 +6,13 @@ import android.app.UiAutomation;
 import android.content.Context;
 import android.os.Bundle;
 import android.os.PowerManager;
+import android.view.Display;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityNodeInfo.AccessibilityAction;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLDecoder;
+import java.util.Arrays;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -25,6 +27,7 @@ final class Server {
     private final ShellContext.Lazy context = new ShellContext.Lazy();
     private final Clipboard clipboard = new Clipboard(context);
     private final Listeners listeners = new Listeners(context);
+    private final HiddenDisplays displays = new HiddenDisplays(context, events);
     /** For calls that an app can hold up. */
     private final ExecutorService workers = Executors.newCachedThreadPool();
 
@@ -33,7 +36,7 @@ final class Server {
         this.replies = replies;
         service = automation.getServiceInfo();
         service.flags |= AccessibilityServiceInfo.FLAG_RETRIEVE_INTERACTIVE_WINDOWS;
-        automation.setOnAccessibilityEventListener(events);
+        automation.setOnAccessibilityEventListener(displays);
     }
 
     /** Returns at the end of the input, or after {@code idle} milliseconds with nothing to do. */
@@ -43,6 +46,11 @@ final class Server {
             @Override
             void answer(String[] words) {
                 replies.send(words[0], reply(words));
+            }
+
+            @Override
+            boolean mayLeave() {
+                return displays.isEmpty();
             }
         };
         boolean isIdle = requests.runUntilIdle(idle);
@@ -59,7 +67,15 @@ final class Server {
     private Reply reply(String[] words) {
         Events.Mark before = events.mark();
         try {
-            return carryOut(words, before);
+            if (!word(words, 1).equals("on")) {
+                return carryOut(words, before);
+            }
+            HiddenDisplay hidden = displays.find((int) number(words, 2));
+            if (hidden == null) {
+                return new Reply("gone", before, "");
+            }
+            before = hidden.events.mark();
+            return onHidden(hidden, Arrays.copyOfRange(words, 2, words.length), before);
         } catch (Refusal refusal) {
             return new Reply("refused", before, refusal.getMessage());
         } catch (Throwable failure) {
@@ -68,34 +84,9 @@ final class Server {
     }
 
     private Reply carryOut(String[] words, Events.Mark before) throws Exception {
-        Bundle arguments = new Bundle();
         switch (word(words, 1)) {
-            case "mark":
-                return new Reply("ok", before, "");
-            case "tree":
-                Tree tree = new Tree(automation, service, workers);
-                events.sawWindows(tree.layout.toString());
-                // An event during the reading may not show in the tree, so it counts as after it.
-                Events.Mark mark = new Events.Mark(before.events, events.mark().windows);
-                return new Reply("ok", mark, tree.xml.text.append(events.toasts(mark)).toString());
             case "frame":
                 return new Reply("ok", before, Frame.of(automation.takeScreenshot()));
-            case "keys":
-                return inject(0, words, before);
-            case "touch":
-                return inject(1, words, before);
-            case "pinch":
-                return inject(2, words, before);
-            case "text":
-                arguments.putCharSequence(AccessibilityNodeInfo.ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE, text(words, 3));
-                return perform(words[2], AccessibilityNodeInfo.ACTION_SET_TEXT, arguments, before);
-            case "progress":
-                arguments.putFloat(AccessibilityNodeInfo.ACTION_ARGUMENT_PROGRESS_VALUE, (float) number(words, 3));
-                return perform(words[2], AccessibilityAction.ACTION_SET_PROGRESS.getId(), arguments, before);
-            case "perform":
-                return perform(word(words, 2), (int) number(words, 3), arguments, before);
-            case "locate":
-                return locate(word(words, 2), (int) number(words, 3), (int) number(words, 4), before);
             case "lock":
                 return new Reply("ok", before, lock());
             case "hold":
@@ -114,40 +105,91 @@ final class Server {
             case "act":
                 return new Reply(listeners.act(word(words, 2), text(words, 3), (long) number(words, 4),
                         word(words, 5), (int) number(words, 6), text(words, 7)), before, "");
+            case "display":
+                int id = displays.create(
+                        (int) number(words, 2), (int) number(words, 3), (int) number(words, 4), number(words, 5) != 0);
+                return new Reply("ok", before, String.valueOf(id));
+            default:
+                return onDisplay(Display.DEFAULT_DISPLAY, events, words, before);
+        }
+    }
+
+    private Reply onHidden(HiddenDisplay hidden, String[] words, Events.Mark before) throws Exception {
+        switch (word(words, 1)) {
+            case "frame":
+                return new Reply("ok", before, hidden.frame());
+            case "close":
+                displays.close(hidden);
+                return new Reply("ok", before, "");
+            default:
+                return onDisplay(hidden.id, hidden.events, words, before);
+        }
+    }
+
+    /** The requests that are the same on every display. */
+    private Reply onDisplay(int display, Events counted, String[] words, Events.Mark before) throws Exception {
+        Bundle arguments = new Bundle();
+        switch (word(words, 1)) {
+            case "mark":
+                return new Reply("ok", before, "");
+            case "tree":
+                Tree tree = new Tree(automation, service, workers, display);
+                counted.sawWindows(tree.layout.toString());
+                // An event during the reading may not show in the tree, so it counts as after it.
+                Events.Mark mark = new Events.Mark(before.events, counted.mark().windows);
+                return new Reply("ok", mark, tree.xml.text.append(counted.toasts(mark)).toString());
+            case "keys":
+                return inject(display, 0, words, before);
+            case "touch":
+                return inject(display, 1, words, before);
+            case "pinch":
+                return inject(display, 2, words, before);
+            case "text":
+                arguments.putCharSequence(AccessibilityNodeInfo.ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE, text(words, 3));
+                return perform(display, words[2], AccessibilityNodeInfo.ACTION_SET_TEXT, arguments, before);
+            case "progress":
+                arguments.putFloat(AccessibilityNodeInfo.ACTION_ARGUMENT_PROGRESS_VALUE, (float) number(words, 3));
+                int setProgress = AccessibilityAction.ACTION_SET_PROGRESS.getId();
+                return perform(display, words[2], setProgress, arguments, before);
+            case "perform":
+                return perform(display, word(words, 2), (int) number(words, 3), arguments, before);
+            case "locate":
+                return locate(display, word(words, 2), (int) number(words, 3), (int) number(words, 4), before);
             case "quiet":
-                return waited(events.awaitQuiet((long) number(words, 2), (long) number(words, 3)));
+                return waited(counted, counted.awaitQuiet((long) number(words, 2), (long) number(words, 3)));
             case "next":
-                return waited(events.awaitEvent((long) number(words, 2), (long) number(words, 3)));
+                return waited(counted, counted.awaitEvent((long) number(words, 2), (long) number(words, 3)));
             default:
                 throw new Refusal("bad request");
         }
     }
 
-    private Reply inject(int fingers, String[] words, Events.Mark before) throws Exception {
+    private Reply inject(int display, int fingers, String[] words, Events.Mark before) throws Exception {
         int[] steps = new int[words.length - 2];
         for (int at = 0; at < steps.length; at++) {
             steps[at] = (int) number(words, at + 2);
         }
-        Input.play(workers, fingers, steps);
+        Input.play(workers, display, fingers, steps);
         return new Reply("ok", before, "");
     }
 
-    private Reply perform(String handle, int action, Bundle arguments, Events.Mark before) throws Exception {
-        AccessibilityNodeInfo node = find(handle);
+    private Reply perform(int display, String handle, int action, Bundle arguments, Events.Mark before)
+            throws Exception {
+        AccessibilityNodeInfo node = find(display, handle);
         String status = node == null ? "changed" : node.performAction(action, arguments) ? "ok" : "declined";
         return new Reply(status, before, "");
     }
 
-    private Reply locate(String handle, int start, int length, Events.Mark before) throws Exception {
-        AccessibilityNodeInfo node = find(handle);
+    private Reply locate(int display, String handle, int start, int length, Events.Mark before) throws Exception {
+        AccessibilityNodeInfo node = find(display, handle);
         if (node == null) {
             return new Reply("changed", before, "");
         }
         return new Reply("ok", before, Spans.locate(node, start, length));
     }
 
-    private AccessibilityNodeInfo find(String handle) throws Exception {
-        return new Tree(automation, service, workers).byHandle.get(handle);
+    private AccessibilityNodeInfo find(int display, String handle) throws Exception {
+        return new Tree(automation, service, workers, display).byHandle.get(handle);
     }
 
     private String lock() throws Refusal, InterruptedException {
@@ -161,8 +203,8 @@ final class Server {
         });
     }
 
-    private Reply waited(boolean inTime) {
-        return new Reply(inTime ? "ok" : "timeout", events.mark(), "");
+    private static Reply waited(Events counted, boolean inTime) {
+        return new Reply(inTime ? "ok" : "timeout", counted.mark(), "");
     }
 
     private static String word(String[] words, int index) throws Refusal {

@@ -3,6 +3,8 @@ package mcpd;
 import android.accessibilityservice.AccessibilityServiceInfo;
 import android.app.UiAutomation;
 import android.graphics.Rect;
+import android.util.SparseArray;
+import android.view.Display;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import java.util.ArrayList;
@@ -15,7 +17,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** One fresh reading of every window, as the XML of {@code uiautomator dump --windows}. */
+/** One fresh reading of every window of a display, as the XML of {@code uiautomator dump --windows}. */
 final class Tree {
     /** A window is left empty once its app has been silent this long, or the whole reading has taken the second. */
     private static final long SILENCE_MS = 3000;
@@ -34,12 +36,14 @@ final class Tree {
     private final long end = Events.now() + LIMIT_MS;
     private int nodes;
 
-    Tree(final UiAutomation automation, AccessibilityServiceInfo service, ExecutorService workers) throws Exception {
+    Tree(final UiAutomation automation, AccessibilityServiceInfo service, ExecutorService workers, int display)
+            throws Exception {
         xml.text.append("<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>");
         // The one public call that empties the node cache on every level.
         automation.setServiceInfo(service);
-        List<AccessibilityWindowInfo> windows = automation.getWindows();
-        if (windows.isEmpty()) {
+        List<AccessibilityWindowInfo> windows = windows(automation, display);
+        // The active window is never on a hidden display.
+        if (windows.isEmpty() && display == Display.DEFAULT_DISPLAY) {
             Hierarchy active = new Hierarchy() {
                 @Override
                 AccessibilityNodeInfo root() {
@@ -64,7 +68,7 @@ final class Tree {
             contents.add(content);
             readings.add(workers.submit(content));
         }
-        xml.text.append("<displays><display id=\"0\">");
+        xml.text.append("<displays><display id=\"" + display + "\">");
         for (int index = 0; index < windows.size(); index++) {
             boolean answered = await(contents.get(index), readings.get(index));
             xml.text.append("<window");
@@ -77,6 +81,16 @@ final class Tree {
             xml.text.append("</window>");
         }
         xml.text.append("</display></displays>");
+    }
+
+    @SuppressWarnings("unchecked")
+    private static List<AccessibilityWindowInfo> windows(UiAutomation automation, int display)
+            throws ReflectiveOperationException {
+        if (display == Display.DEFAULT_DISPLAY) {
+            return automation.getWindows();
+        }
+        Object all = Hidden.ALL_WINDOWS.call(automation);
+        return ((SparseArray<List<AccessibilityWindowInfo>>) all).get(display, new ArrayList<AccessibilityWindowInfo>());
     }
 
     /** Whether it was read to its end. */
