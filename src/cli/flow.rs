@@ -1,6 +1,8 @@
 //! `android-mcpd flow`.
 
-use std::collections::BTreeSet;
+mod run;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -18,6 +20,8 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Run flows, and exit with 1 if any fails
+    Run(Box<run::Args>),
     /// Say whether flows can be run, without a phone
     Check(Selection),
 }
@@ -36,11 +40,14 @@ struct Selection {
 }
 
 struct Loaded {
+    file: String,
     flow: Arc<Flow>,
+    sources: BTreeMap<String, String>,
 }
 
-pub async fn run(args: Args, _: &Setting) -> Result<ExitCode> {
+pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     match args.command {
+        Command::Run(args) => run::run(*args, setting).await,
         Command::Check(selection) => {
             let (_, flows) = selection.load()?;
             say(format_args!("{} can be run.", count(flows.len())));
@@ -64,7 +71,7 @@ impl Selection {
             let mut loader = Loader::new(&|path| Loader::read_file(path));
             match loader.load(&file) {
                 _ if loader.tags(&file).is_some_and(|tags| !suite.takes(tags)) => {}
-                Ok(flow) => flows.push(Loaded { flow }),
+                Ok(flow) => flows.push(Loaded { file, flow, sources: loader.sources }),
                 Err(error) => {
                     refused += 1;
                     // A file that many include is told of once.

@@ -1,6 +1,7 @@
 //! The daemon's own client, behind `call`, `--mode stdio` and `connect`. All but `local` builds on any system.
 
 pub mod configs;
+pub mod flow;
 pub mod laptop;
 mod link;
 #[cfg(unix)]

@@ -33,6 +33,7 @@ impl ScreenCall {
         let acting = self.queue().await?;
         self.driver.recheck_lock().await;
         let before = if depth == Depth::Glance { self.glance().await } else { self.snapshot(depth).await };
+        self.trace(|traced| traced.before = Some(before.screen.clone()));
         let seen_before = self.driver.memory().last_seen;
         let call = self.clone();
         Ok(Prepared { call, before, seen_before, began: Timestamp::now(), observe, expects_app: true, _acting: acting })

@@ -88,6 +88,7 @@ impl Snapshot {
 impl ScreenCall {
     pub(super) fn check_touch(&self, snapshot: &Snapshot, points: &[Point]) -> Result<()> {
         snapshot.check_unlocked()?;
+        self.trace(|traced| traced.touch = Some((snapshot.screen.clone(), points.into())));
         points.iter().try_for_each(|point| self.keep_from(snapshot.closure_at(*point)))
     }
 

@@ -8,6 +8,7 @@ mod apps;
 mod closed;
 mod guard;
 mod inject;
+mod observe;
 mod probe;
 mod ref_store;
 mod screenshot;
@@ -20,6 +21,7 @@ mod system;
 mod tap;
 mod target;
 mod toast;
+mod trace;
 mod turn;
 mod typing;
 mod wait;
@@ -29,6 +31,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use action::Action;
 pub use apps::AppRules;
+pub use observe::Observation;
 pub use probe::{Probe, Route};
 pub use screenshot::{Crop, Shot};
 pub use shown::Outline;
@@ -38,6 +41,7 @@ pub use system::{SYSTEM_ACTIONS, SystemAction};
 pub use tap::Press;
 pub use target::{Place, Spot, Target};
 use tokio::time::Instant;
+pub use trace::{Trace, Traced};
 pub use typing::Typing;
 pub use wait::Awaited;
 
@@ -90,6 +94,7 @@ pub struct ScreenCall {
     /// Passes the shell toolset's check, before input goes to a protected app.
     pub use_shell: Arc<dyn Fn() -> Result<()> + Send + Sync>,
     pub deadline: Instant,
+    pub trace: Option<Trace>,
     /// The most bytes that a picture may have.
     pub picture_limit: usize,
     /// Whether the client has gone or the owner has paused, which ends a long action early.

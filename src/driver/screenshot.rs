@@ -25,6 +25,8 @@ pub struct Shot {
     pub encoding: Encoding,
     /// Numbers the controls on the picture, and lists their refs.
     pub marks: bool,
+    /// Painted over.
+    pub blanked: Vec<Rect>,
 }
 
 pub enum Crop {
@@ -58,7 +60,7 @@ impl ScreenCall {
         let mut canvas = self.driver.frame(Framing { crop, max_side: shot.max_side }).await?;
         // A closed window may have come up meanwhile.
         let keyboard = keyboard_before.into_iter().chain(self.check_picture().await?).reduce(Rect::union);
-        if let Some(bounds) = keyboard {
+        for bounds in keyboard.into_iter().chain(shot.blanked) {
             canvas.paint_over(edges(bounds));
         }
 

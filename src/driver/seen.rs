@@ -65,7 +65,8 @@ impl ScreenCall {
     }
 
     /// A sentence on a crash or a hang of `package` after `moment`.
-    pub(super) async fn crash_since(&self, package: &str, moment: Timestamp) -> Option<String> {
+    pub async fn crash_since(&self, package: &str, moment: Timestamp) -> Option<String> {
+        self.apps().await.check(package).ok()?;
         let cause = crashes::since(&self.driver.exec, package, moment).await.ok()??;
         self.note_acting(None, moment);
         Some(if self.access.sees_crashes { cause } else { format!("{package} crashed or stopped responding.") })

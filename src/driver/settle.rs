@@ -127,7 +127,6 @@ impl Prepared {
 
     async fn crash(&self, after: &Snapshot) -> Option<String> {
         let package = self.before.status.foreground.as_ref().filter(|_| self.expects_app)?;
-        self.call.apps().await.check(package).ok()?;
         // Android may restart a crashed app at the activity beneath, with no dialog.
         let same_windows = self.before.mark.zip(after.mark).is_some_and(|(before, after)| before.same_windows(after));
         if same_windows && after.status.foreground.as_ref() == Some(package) && !after.has_error_dialog() {

@@ -4,6 +4,8 @@ mod doubt;
 mod status;
 mod tree;
 
+use std::sync::Arc;
+
 pub(super) use status::KnownStatus;
 
 use super::closed::Closed;
@@ -19,7 +21,7 @@ const UNRESPONSIVE: &str = "The app in front does not answer, so its screen cann
 /// The screen at one moment.
 pub(super) struct Snapshot {
     /// Empty when the tree was not read.
-    pub screen: Screen,
+    pub screen: Arc<Screen>,
     pub status: Status,
     pub closed: Closed,
     /// Set when the bridge read it.
@@ -90,6 +92,7 @@ impl ScreenCall {
 
     /// Adds a picture where the text is no guide.
     pub(super) async fn describe(&self, snapshot: &Snapshot, reading: Reading<'_>) -> Report {
+        self.trace(|traced| traced.after = Some(snapshot.screen.clone()));
         let is_plain_outline = matches!(reading, Reading::Outline(options) if options == Options::default());
         let text = match (&snapshot.tree_error, reading) {
             (Some(error), _) => error.to_string(),
@@ -136,7 +139,7 @@ impl ScreenCall {
             driver.memory().last_seen = Some(screen.fingerprint());
         }
         let tree_error = tree_error.filter(|_| status.awake != Some(false));
-        Snapshot { screen, status, closed, mark, toasts, has_tree, tree_error, status_error }
+        Snapshot { screen: screen.into(), status, closed, mark, toasts, has_tree, tree_error, status_error }
     }
 }
 

@@ -52,12 +52,17 @@ impl ScreenCall {
                 let lacks_tree = depth == Depth::Glance && !snapshot.has_tree;
                 return Ok((if lacks_tree { self.snapshot(Depth::Tree).await } else { snapshot }, holds));
             }
-            let left = end.saturating_duration_since(Instant::now());
-            let pause = if snapshot.note().is_none() { looked.elapsed().max(BETWEEN_LOOKS) } else { BETWEEN_COMMANDS };
-            match snapshot.mark {
-                Some(mark) => drop(self.pause(mark, pause.min(left)).await),
-                None => sleep(BETWEEN_COMMANDS.min(left)).await,
-            }
+            self.between_looks(&snapshot, looked, end).await;
+        }
+    }
+
+    /// Waits until another look is due after the one that began at `looked`, and no longer than until `end`.
+    pub(super) async fn between_looks(&self, last: &Snapshot, looked: Instant, end: Instant) {
+        let left = end.saturating_duration_since(Instant::now());
+        let pause = if last.note().is_none() { looked.elapsed().max(BETWEEN_LOOKS) } else { BETWEEN_COMMANDS };
+        match last.mark {
+            Some(mark) => drop(self.pause(mark, pause.min(left)).await),
+            None => sleep(BETWEEN_COMMANDS.min(left)).await,
         }
     }
 }

@@ -87,6 +87,10 @@ impl Matcher {
         })
     }
 
+    pub fn has_id(&self) -> bool {
+        self.id.is_some()
+    }
+
     /// Whether a toast with this text is a match. It has no id and no place.
     pub fn matches_toast(&self, text: &str) -> Result<bool> {
         let is_by_text = self.id.is_none() && self.properties.is_empty() && self.relations.is_empty();

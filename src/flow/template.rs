@@ -46,6 +46,10 @@ impl Template {
         Ok(Self(parts))
     }
 
+    pub fn literal(text: String) -> Self {
+        Self(vec![Part::Text(text)])
+    }
+
     /// The source of a template that gives exactly `text`.
     pub fn escape(text: &str) -> String {
         let mut pieces = text.split("${");

@@ -2,6 +2,7 @@
 
 mod connections;
 mod console;
+mod flow;
 mod guard;
 mod legacy_sse;
 mod pairing;
@@ -54,6 +55,7 @@ pub fn router(app: Arc<App>) -> Router {
     let with_token = Router::new()
         .merge(streamable::routes())
         .merge(legacy_sse::routes())
+        .merge(flow::routes())
         .merge(tokens::routes())
         .merge(transfer::routes())
         .merge(worker::routes())

@@ -24,10 +24,10 @@ use super::catalogue::{Catalogue, Entry};
 use super::{Policy, coerce, confirm, limits};
 use crate::error::{Done, Error, Kind, Result, bail};
 use crate::state::audit::Outcome;
-use crate::tools::{Call, Caller, Effect, Effects, Phone, Plan, Planning, Progress, Reply, ScreenUse, Steps, Verdict};
+use crate::tools::{
+    CALL_LIMIT, Call, Caller, Effect, Effects, Phone, Plan, Planning, Progress, Reply, ScreenUse, Steps, Verdict, Work,
+};
 
-/// Clients give up at 60 s.
-pub const CALL_LIMIT: Duration = Duration::from_secs(55);
 /// How long a question waits for running actions to end.
 const QUIET_WAIT: Duration = Duration::from_secs(10);
 /// How often a running call looks whether its token was revoked or Pause switched on. Other processes do both.
@@ -85,7 +85,17 @@ impl Gate {
     /// Starts a call's clock.
     pub fn begin(self: &Arc<Self>, caller: Arc<Caller>, cancelled: CancellationToken, progress: Progress) -> Call {
         let (deadline, effects) = (Instant::now() + CALL_LIMIT, Effects::default());
-        Call { phone: self.phone.clone(), caller, deadline, cancelled, progress, steps: self.clone(), effects }
+        Call {
+            phone: self.phone.clone(),
+            caller,
+            deadline,
+            cancelled,
+            progress,
+            steps: self.clone(),
+            effects,
+            trace: None,
+            is_replay: false,
+        }
     }
 
     /// Waits, for at most `patience`, until no call is under way.
@@ -104,10 +114,14 @@ impl Gate {
     }
 
     pub async fn call(&self, call: &Call, entry: &Entry, arguments: Value) -> Reply {
+        let result = self.pass(call, entry, Work::Arguments(arguments)).await;
+        limits::apply(result.unwrap_or_else(|error| Reply::failure(error.to_string())))
+    }
+
+    async fn pass(&self, call: &Call, entry: &Entry, work: Work<'_>) -> Result<Reply> {
         let id = self.calls_begun.fetch_add(1, Ordering::Relaxed);
         let span = tracing::debug_span!("call", tool = entry.tool.name, id);
-        let result = self.conduct(self.audited(call, entry), entry, arguments).instrument(span).await;
-        limits::apply(result.unwrap_or_else(|error| Reply::failure(error.to_string())))
+        self.conduct(self.audited(call, entry), entry, work).instrument(span).await
     }
 
     /// A call of its own, also where `outer` is the call that it is a step of.
@@ -121,12 +135,20 @@ impl Gate {
         }
     }
 
-    async fn conduct(&self, mut audited: Audited, entry: &Entry, arguments: Value) -> Result<Reply> {
+    async fn conduct(&self, mut audited: Audited, entry: &Entry, work: Work<'_>) -> Result<Reply> {
         let call = &audited.call.clone();
         let attempt = async {
             self.admit(call, entry)?;
-            let plan = |arguments| entry.tool.plan(call.clone(), arguments);
-            self.attempt(&mut audited, entry, coerced(entry, arguments)?, plan).await
+            match work {
+                Work::Arguments(arguments) => {
+                    let plan = |arguments| entry.tool.plan(call.clone(), arguments);
+                    self.attempt(&mut audited, entry, coerced(entry, arguments)?, plan).await
+                }
+                Work::Own(plan) => {
+                    let plan = |_| Ok(std::future::ready(Ok(plan(call.clone()))).boxed());
+                    self.attempt(&mut audited, entry, serde_json::json!({}), plan).await
+                }
+            }
         };
         let result = tokio::select! {
             biased;
@@ -274,6 +296,14 @@ impl Steps for Gate {
                 Err(error) => Reply::failure(error.to_string()),
             }
         })
+    }
+
+    fn try_run<'a>(&'a self, call: &'a Call, tool: &'a str, work: Work<'a>) -> BoxFuture<'a, Result<Reply>> {
+        Box::pin(async move { self.pass(call, self.catalogue.find(tool)?, work).await })
+    }
+
+    fn permits(&self, call: &Call, tool: &str) -> Result<()> {
+        self.policy.check(&call.caller, self.catalogue.find(tool)?)
     }
 
     fn also(&self, call: &Call, name: &'static str, what: &'static str) -> Result<()> {

@@ -15,7 +15,7 @@ mod schema;
 mod server;
 
 pub use catalogue::Catalogue;
-pub use gate::{CALL_LIMIT, Gate};
+pub use gate::Gate;
 pub use policy::Policy;
 pub use reference::reference;
 pub use server::Server;

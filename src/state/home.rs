@@ -23,6 +23,11 @@ impl Home {
         Ok(Self(parent.join("android-mcpd")))
     }
 
+    /// A folder in it, which is made at the first write.
+    pub fn within(&self, name: &str) -> Self {
+        Self(self.path(name))
+    }
+
     pub fn folder(&self) -> &Path {
         &self.0
     }

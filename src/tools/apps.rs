@@ -67,12 +67,14 @@ pub async fn catalogue(call: &Call) -> Result<Catalogue<'_>> {
 pub async fn find(call: &Call, catalogue: &mut Catalogue<'_>, written: &str, fit: Match) -> Result<App> {
     let apps = call.apps().await;
     apps.resolved.clone()?;
-    match catalogue.find(written, fit).await {
+    let app = match catalogue.find(written, fit).await {
         Ok(app) => apps.check_limits(&app.package.name).map(|()| app),
         // The error must suggest no closed app.
         Err(_) if apps.is_limited() => open_apps(call).await?.find(written, fit).await,
         Err(error) => Err(error),
-    }
+    }?;
+    call.trace.iter().for_each(|trace| trace.note(|traced| traced.package = Some(app.package.name.clone())));
+    Ok(app)
 }
 
 async fn open_apps(call: &Call) -> Result<Catalogue<'_>> {

@@ -10,15 +10,19 @@ use tokio_util::sync::CancellationToken;
 
 use super::browser::BrowserState;
 use super::files::Uploads;
+use super::flows::Flows;
 use super::personal::Cursors;
-use super::{Effects, Reply};
-use crate::driver::Driver;
+use super::{Effects, Plan, Reply};
+use crate::driver::{Driver, Trace};
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::online;
 use crate::state::grant::{Grant, Role};
 use crate::state::tokens::TokenId;
 use crate::state::{AppLimits, Home, Options, Restrictions, pause};
+
+/// Clients give up at 60 s.
+pub const CALL_LIMIT: Duration = Duration::from_secs(55);
 
 /// All that outlasts a call.
 pub struct Phone {
@@ -27,6 +31,7 @@ pub struct Phone {
     pub exec: Arc<Exec>,
     pub driver: Driver,
     pub uploads: Arc<Uploads>,
+    pub(super) flows: Flows,
     pub(super) browser: Arc<tokio::sync::Mutex<BrowserState>>,
     pub(super) message_cursors: Cursors,
     /// Made on first use, so that a daemon without the online toolsets loads no root certificates.
@@ -42,6 +47,7 @@ impl Phone {
             home,
             exec,
             uploads: Arc::default(),
+            flows: Flows::default(),
             browser: Arc::default(),
             message_cursors: Cursors::default(),
             web: LazyLock::default(),
@@ -73,6 +79,13 @@ impl Caller {
 /// Takes the work done and the total, for a client that asked to be told.
 pub type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
 
+pub enum Work<'a> {
+    /// For the tool's own handler.
+    Arguments(Value),
+    /// Does what the tool does, for a step that needs more than its text.
+    Own(&'a (dyn Fn(Call) -> Plan + Sync)),
+}
+
 /// Calls made from inside a call. They pass the same policy, limits and audit as any other.
 pub trait Steps: Send + Sync {
     /// Checks the policy and the arguments, runs nothing, and gives the tool's proper name.
@@ -81,7 +94,11 @@ pub trait Steps: Send + Sync {
     fn also(&self, call: &Call, name: &'static str, what: &'static str) -> Result<()>;
     /// See [`Call::may_show`].
     fn passes_unasked(&self, call: &Call, name: &str) -> bool;
+    /// Whether the tool is on for this caller. It may still need the owner's yes.
+    fn permits(&self, call: &Call, tool: &str) -> Result<()>;
     fn run<'a>(&'a self, call: &'a Call, tool: &'a str, arguments: Value) -> BoxFuture<'a, Reply>;
+    /// As [`Self::run`], but an error stays one.
+    fn try_run<'a>(&'a self, call: &'a Call, tool: &'a str, work: Work<'a>) -> BoxFuture<'a, Result<Reply>>;
 }
 
 #[derive(Clone)]
@@ -96,6 +113,10 @@ pub struct Call {
     pub progress: Progress,
     pub steps: Arc<dyn Steps>,
     pub effects: Effects,
+    /// Set while the call is noted for `save_flow`.
+    pub trace: Option<Trace>,
+    /// It is a step of a flow, and so is not noted.
+    pub is_replay: bool,
 }
 
 impl Call {

@@ -11,6 +11,7 @@ mod browser;
 mod device;
 pub mod files;
 mod files_write;
+pub mod flows;
 mod input;
 pub mod logs;
 mod manage;
@@ -22,12 +23,12 @@ mod sensors;
 mod shell;
 mod web;
 
-pub use call::{Call, Caller, Phone, Progress, Steps};
+pub use call::{CALL_LIMIT, Call, Caller, Phone, Progress, Steps, Work};
 pub use effects::{Effects, Use, Verdict};
 pub use reply::{Content, MEDIA_LIMIT, Reply, TEXT_LIMIT};
 pub use tool::{Effect, NoArguments, Plan, Planning, ScreenUse, Tool, Toolset};
 
-pub static TOOLSETS: [Toolset; 16] = [
+pub static TOOLSETS: [Toolset; 17] = [
     device::TOOLSET,
     screen::TOOLSET,
     input::TOOLSET,
@@ -40,6 +41,7 @@ pub static TOOLSETS: [Toolset; 16] = [
     manage::TOOLSET,
     files::TOOLSET,
     files_write::TOOLSET,
+    flows::TOOLSET,
     shell::TOOLSET,
     browser::TOOLSET,
     maps::TOOLSET,

@@ -103,7 +103,8 @@ async fn get_screenshot(call: Call, args: Screenshot) -> Result<Reply> {
         (Some(_), _) => bail!("Give ref or region, not both."),
     };
     let encoding = if matches!(args.format, Some(Format::Png)) { Encoding::Png } else { Encoding::Jpeg };
-    let (screen, shot) = (call.screen(), Shot { crop, max_side: args.max_size, encoding, marks: args.marks });
+    let (screen, shot) =
+        (call.screen(), Shot { crop, max_side: args.max_size, encoding, marks: args.marks, blanked: Vec::new() });
     Ok(screen.showing(screen.screenshot(shot)).await?.into())
 }
 
@@ -171,6 +172,7 @@ impl Call {
             rules: Arc::new(self.app_rules()),
             use_shell: Arc::new(move || typist.also("run_shell", "send input to an app that gives a shell")),
             deadline: self.deadline,
+            trace: self.trace.clone(),
             picture_limit: MEDIA_LIMIT,
             is_called_off: Arc::new(move || call.is_called_off()),
         }

@@ -126,7 +126,7 @@ impl Tool {
 
     /// Reads the arguments at once. Nothing else happens until the result is awaited.
     pub fn plan(&self, call: Call, arguments: Value) -> Result<Planning> {
-        (self.handler)(call, arguments)
+        super::flows::noted(self.name, call, arguments, &self.handler)
     }
 }
 

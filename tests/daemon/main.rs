@@ -17,6 +17,7 @@ mod crashes;
 mod device;
 mod doctor;
 mod files;
+mod flows;
 mod guard;
 mod input;
 mod launchers;

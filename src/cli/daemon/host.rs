@@ -15,9 +15,10 @@ use super::{app, open_local_socket, stop_signal};
 use crate::client::local;
 use crate::error::{Because, Result};
 use crate::http;
-use crate::mcp::{CALL_LIMIT, Gate};
+use crate::mcp::Gate;
 use crate::state::lock::{DaemonLock, Holder};
 use crate::state::{Home, Options};
+use crate::tools::CALL_LIMIT;
 use crate::tools::Phone;
 
 /// The latest daemon that this process has hosted.

@@ -52,7 +52,7 @@ impl ScreenCall {
         }
         if snapshot.is_of_another_app() {
             let cause = "uiautomator read another app than the one in front. Look again, or use get_screenshot.";
-            let screen = Screen::new(Tree::default(), snapshot.status.size);
+            let screen = Screen::new(Tree::default(), snapshot.status.size).into();
             return Snapshot { screen, has_tree: false, tree_error: Some(Error::new(cause)), ..snapshot };
         }
         snapshot

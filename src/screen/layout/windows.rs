@@ -45,6 +45,14 @@ impl Screen {
         self.reading_order.first().map(|&window| &self.tree.windows[window])
     }
 
+    /// The windows whose content may be shown, with or without the keyboard and the bars.
+    pub fn open_windows(&self, with_bars: bool) -> impl Iterator<Item = &Window> {
+        let windows = self.reading_order.iter().map(|&window| &self.tree.windows[window]);
+        windows.filter(move |window| {
+            !window.withheld && (with_bars || !(is_bar(window) || window.kind == WindowKind::Keyboard))
+        })
+    }
+
     /// The window that a touch at this point would go to.
     pub fn window_at(&self, point: Point) -> Option<&Window> {
         self.front_to_back.iter().map(|&window| &self.tree.windows[window]).find(|w| w.bounds.contains(point))

@@ -3,12 +3,15 @@
 use std::fmt::Write;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::error::{Because, Result, bail};
-use crate::tools::{Call, Content, Plan, Reply};
+use crate::flow::{self, Command, Event, Flow, Location};
+use crate::tools::flows::engine::{Engine, Listener};
+use crate::tools::{Call, Content, Plan, Progress, Reply};
 
 const MOST_STEPS: usize = 20;
 /// Kept back from the steps' time, so that the reply can always say which were done.
@@ -40,8 +43,7 @@ pub async fn run_steps(call: Call, Steps { steps }: Steps) -> Result<Plan> {
         |(index, step): (usize, Step)| step.check(&call).because(format_args!("Nothing was done. Step {}", index + 1));
     let steps = steps.into_iter().enumerate().map(check).collect::<Result<Vec<_>>>()?;
     let listed: Vec<_> = steps.iter().map(|(tool, arguments)| format!("{tool} {arguments}")).collect();
-    let call = Call { deadline: call.deadline - TIME_TO_REPLY, ..call };
-    Ok(Plan::new(format!("run {}", listed.join(", then ")), async move { Ok(run(&call, steps).await) }))
+    Ok(Plan::new(format!("run {}", listed.join(", then ")), async move { Ok(run(call, steps).await) }))
 }
 
 impl Step {
@@ -57,33 +59,57 @@ impl Step {
     }
 }
 
-async fn run(call: &Call, steps: Vec<(&'static str, Value)>) -> Reply {
-    let total = steps.len();
-    let (mut lines, mut media, mut stopped_at) = (String::new(), Vec::new(), None);
-    for (number, (tool, arguments)) in (1..).zip(steps) {
-        let reply = call.steps.run(call, tool, arguments).await;
-        let is_whole = reply.failed || number == total || !END_WITH_SCREEN.contains(&tool);
-        let _ = write!(lines, "\n{number}. {tool}:");
+async fn run(call: Call, steps: Vec<(&'static str, Value)>) -> Reply {
+    let mut transcript = Transcript {
+        progress: call.progress.clone(),
+        total: steps.len(),
+        count: 0,
+        lines: String::new(),
+        media: Vec::new(),
+    };
+    let steps = steps.into_iter().map(|(name, arguments)| flow::Step {
+        at: Location::default(),
+        title: name.into(),
+        optional: false,
+        command: Command::Tool { name, arguments },
+    });
+    let (flow, deadline) = (Flow { steps: steps.collect(), ..Flow::default() }, call.deadline - TIME_TO_REPLY);
+    let failed = Engine::new(call, Some(deadline), &mut transcript).run(&flow).await.is_some();
+    let Transcript { total, count, lines, media, .. } = transcript;
+    let head = match failed {
+        false => format!("Steps done: {total} of {total}."),
+        true => format!("Steps done: {} of {total}. Step {count} failed, and none after it was run.", count - 1),
+    };
+    Reply { content: [Content::Text(head + &lines)].into_iter().chain(media).collect(), failed }
+}
+
+struct Transcript {
+    progress: Progress,
+    total: usize,
+    count: usize,
+    lines: String,
+    media: Vec<Content>,
+}
+
+impl Listener for Transcript {
+    /// The gate refuses the next step of a call that was called off, and says why.
+    fn event(&mut self, _: Event) -> BoxFuture<'_, bool> {
+        Box::pin(std::future::ready(true))
+    }
+
+    fn reply(&mut self, tool: &'static str, reply: Reply) {
+        self.count += 1;
+        let is_whole = reply.failed || self.count == self.total || !END_WITH_SCREEN.contains(&tool);
+        let _ = write!(self.lines, "\n{}. {tool}:", self.count);
         for content in reply.content {
             match content {
                 Content::Text(text) => {
-                    lines.extend([" ", if is_whole { &text } else { text.lines().next().unwrap_or_default() }]);
+                    self.lines.extend([" ", if is_whole { &text } else { text.lines().next().unwrap_or_default() }]);
                 }
-                picture if is_whole => media.push(picture),
+                picture if is_whole => self.media.push(picture),
                 _ => {}
             }
         }
-        (call.progress)(number as u64, total as u64);
-        if reply.failed {
-            stopped_at = Some(number);
-            break;
-        }
+        (self.progress)(self.count as u64, self.total as u64);
     }
-    let head = match stopped_at {
-        None => format!("Steps done: {total} of {total}."),
-        Some(number) => {
-            format!("Steps done: {} of {total}. Step {number} failed, and none after it was run.", number - 1)
-        }
-    };
-    Reply { content: [Content::Text(head + &lines)].into_iter().chain(media).collect(), failed: stopped_at.is_some() }
 }

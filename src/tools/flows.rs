@@ -1,0 +1,93 @@
+//! Saving what an agent did as a flow, and running flows.
+
+mod choose;
+pub(super) mod engine;
+mod journal;
+mod run;
+mod running;
+mod save;
+mod secrets;
+mod store;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub(super) use journal::noted;
+pub use running::Ready;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tokio::sync::Semaphore;
+
+use super::tool::given;
+use super::{Call, Reply, ScreenUse, Tool, Toolset};
+use crate::error::{Result, bail};
+
+pub const TOOLSET: Toolset = Toolset { name: "flows", on_by_default: false, tools };
+
+const MOST_RUNNING: usize = 8;
+
+fn tools() -> Vec<Tool> {
+    vec![
+        Tool::changes(
+            "save_flow",
+            "Save your latest actions as a Maestro flow that runs with no model, and return it. Passwords become \
+             variables. To leave out missteps, save again with drop.",
+            save::save_flow,
+        )
+        .screen_use(ScreenUse::Never),
+        Tool::changes("run_flow", "Run a saved flow. A failure returns the step and the screen.", run::run_flow)
+            .screen_use(ScreenUse::Never)
+            .destructive()
+            .open_world(),
+        Tool::reads("list_flows", "The names of your saved flows, or with name, that flow's YAML.", list_flows),
+    ]
+}
+
+/// The maps are by token name.
+pub struct Flows {
+    slots: Arc<Semaphore>,
+    journals: Mutex<HashMap<String, journal::Journal>>,
+    unfinished: Mutex<HashMap<String, run::Run>>,
+}
+
+impl Default for Flows {
+    fn default() -> Self {
+        Self { slots: Arc::new(Semaphore::new(MOST_RUNNING)), journals: Mutex::default(), unfinished: Mutex::default() }
+    }
+}
+
+impl Flows {
+    fn journals(&self) -> MutexGuard<'_, HashMap<String, journal::Journal>> {
+        self.journals.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn unfinished(&self) -> MutexGuard<'_, HashMap<String, run::Run>> {
+        self.unfinished.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct List {
+    name: Option<String>,
+}
+
+async fn list_flows(call: Call, List { name }: List) -> Result<Reply> {
+    if let Some(name) = given(name) {
+        return store::read(&call, &store::proper_name(&name)?).await.map(Reply::text);
+    }
+    let names = store::names(&call).await?;
+    Ok(Reply::text(format!("Saved flows: {}\n{}", names.len(), names.join("\n")).trim_end()))
+}
+
+fn pairs(written: &[String]) -> Result<Vec<(String, String)>> {
+    let is_name = |name: &str| {
+        name.starts_with(|first: char| !first.is_numeric())
+            && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+    };
+    let pair = |pair: &String| match pair.split_once('=') {
+        Some((name, value)) if is_name(name.trim()) => Ok((name.trim().into(), value.into())),
+        // What was written is not repeated: it may be a password.
+        _ => bail!("Write each variable as NAME=VALUE, with letters, digits and underscores in NAME."),
+    };
+    written.iter().map(pair).collect()
+}

@@ -1,0 +1,129 @@
+//! Chooses the steadiest selector for a node, by trying each on the screen that it was seen on.
+
+use super::engine::view;
+use crate::flow::matching::{Matcher, View, escape, ids, texts};
+use crate::flow::{Relation, Selector, Template, Variables};
+use crate::screen::{Node, Point, Screen};
+
+const LONGEST_TEXT: usize = 80;
+const MOST_TRIED: usize = 8;
+
+/// Its texts are plain, not patterns.
+#[derive(Clone, Default, PartialEq)]
+pub struct Chosen {
+    pub id: Option<String>,
+    pub text: Option<String>,
+    /// A text that it is the first match under.
+    pub below: Option<String>,
+    pub index: Option<usize>,
+}
+
+impl Chosen {
+    fn by_text(text: &str) -> Self {
+        Self { text: Some(text.into()), ..Self::default() }
+    }
+
+    fn selector(&self) -> Selector {
+        let pattern = |text: &String| Template::literal(escape(text));
+        Selector {
+            text: self.text.as_ref().map(pattern),
+            id: self.id.as_ref().map(pattern),
+            index: self.index.map(|index| Template::literal(index.to_string())),
+            relations: self.below.iter().map(|text| (Relation::Below, Self::by_text(text).selector())).collect(),
+            ..Selector::default()
+        }
+    }
+
+    fn find(&self, screen: &Screen) -> Vec<usize> {
+        let matcher = Matcher::new(&self.selector(), &Variables::new());
+        matcher.and_then(|matcher| matcher.find(&view(screen, self.id.is_some()))).unwrap_or_default()
+    }
+}
+
+/// The control that a touch at this point goes to.
+pub fn touched(screen: &Screen, point: Point) -> Option<usize> {
+    let View { nodes, shown } = view(screen, true);
+    let takes_it = |node: &Node| {
+        node.bounds.contains(point)
+            && (node.clickable || node.long_clickable || is_field(node) || node.class_name().ends_with("SeekBar"))
+    };
+    screen.window_at(point)?.nodes.clone().rev().find(|&node| shown[node] && takes_it(&nodes[node]))
+}
+
+/// What a node says that does not change with what is typed into it.
+fn labels(node: &Node) -> impl Iterator<Item = &str> {
+    let is_value = is_field(node) && !node.text_is_hint();
+    texts(node).into_iter().skip(is_value.into()).filter(|text| !text.trim().is_empty() && text.len() <= LONGEST_TEXT)
+}
+
+fn is_field(node: &Node) -> bool {
+    node.editable || ["EditText", "AutoCompleteTextView"].iter().any(|class| node.class.ends_with(class))
+}
+
+fn has_digits(text: &str) -> bool {
+    text.contains(char::is_numeric)
+}
+
+/// A selector whose tap goes where a tap on `target` does.
+pub fn selector(screen: &Screen, target: usize) -> Option<Chosen> {
+    let View { nodes, shown } = view(screen, true);
+    let control = |node: usize| touched(screen, nodes[node].bounds.centre());
+    let goal = control(target).filter(|&goal| goal <= target).unwrap_or(target);
+    let is_right = |node: usize| node == target && !nodes[target].clickable || control(node) == Some(goal);
+    let parts = (goal..nodes.len()).take_while(|&node| node == goal || nodes[node].parent >= Some(goal));
+    let parts: Vec<usize> = parts.filter(|&node| shown[node] && (node == goal || is_right(node))).collect();
+
+    let id = |node: usize| Some(ids(&nodes[node])[0].to_owned()).filter(|id| !id.is_empty());
+    let mut words: Vec<(usize, &str)> =
+        parts.iter().flat_map(|&node| labels(&nodes[node]).map(move |text| (node, text))).take(MOST_TRIED).collect();
+    words.sort_by_key(|(_, text)| has_digits(text));
+    let by_id = id(goal).map(|id| Chosen { id: Some(id), ..Chosen::default() });
+    let by_text = words.iter().map(|(_, text)| Chosen::by_text(text));
+    let by_both = words.iter().map(|(node, text)| Chosen { id: id(*node), ..Chosen::by_text(text) });
+    // In a list an id names the kind of row, even while only one row shows.
+    let is_row = nodes[goal]
+        .parent
+        .is_some_and(|parent| nodes[parent].scrollable && !nodes[parent].class_name().contains("ScrollView"));
+    let plain: Vec<Chosen> = match is_row {
+        true => by_text.chain(by_both).chain(by_id).collect(),
+        false => by_id.into_iter().chain(by_text).chain(by_both).collect(),
+    };
+    if let Some(sole) = plain.iter().find(|chosen| {
+        let found = chosen.find(screen);
+        !found.is_empty() && found.into_iter().all(is_right)
+    }) {
+        return Some(sole.clone());
+    }
+
+    let above = (0..goal).rev().filter(|&node| shown[node] && nodes[node].bounds.top < nodes[goal].bounds.top);
+    let anchors = above
+        .flat_map(|node| labels(&nodes[node]))
+        .take(MOST_TRIED)
+        .filter(|text| Chosen::by_text(text).find(screen).len() == 1);
+    let first = plain.first()?;
+    let mut anchored = anchors.map(|text| Chosen { below: Some(text.into()), ..first.clone() });
+    anchored.find(|chosen| chosen.find(screen).first().is_some_and(|&node| is_right(node))).or_else(|| {
+        let mut found = first.find(screen);
+        found.sort_by_key(|&node| (nodes[node].bounds.top, nodes[node].bounds.left));
+        Some(Chosen { index: Some(found.into_iter().position(is_right)?), ..first.clone() })
+    })
+}
+
+/// A text that shows that the screen `after` was reached: the topmost new one that is not likely to tick.
+pub fn landmark(before: Option<&Screen>, after: &Screen) -> Option<Chosen> {
+    let View { nodes, shown } = view(after, false);
+    let shown = nodes.iter().zip(shown).filter_map(|(node, shown)| shown.then_some(node));
+    let mut steady: Vec<_> = shown
+        .flat_map(|node| labels(node).map(|text| (node.text != text, node.bounds.top, text)))
+        .filter(|(.., text)| !has_digits(text))
+        .collect();
+    steady.sort();
+    let old: std::collections::HashSet<&str> = before
+        .iter()
+        .flat_map(|before| {
+            let View { nodes, shown } = view(before, false);
+            nodes.iter().zip(shown).filter(|(_, shown)| *shown).flat_map(|(node, _)| texts(node))
+        })
+        .collect();
+    steady.into_iter().find(|(.., text)| !old.contains(text)).map(|(.., text)| Chosen::by_text(text))
+}
