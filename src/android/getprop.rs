@@ -1,11 +1,14 @@
 //! `getprop`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use crate::error::{Result, bail};
 use crate::exec::{Command, Exec};
 
 const SERIAL: &str = "ro.serialno";
+/// The shell user's slots may all be busy, and the properties need none.
+const SERIAL_WAIT: Duration = Duration::from_secs(3);
 const MASK: &str = "(masked)";
 /// Parts of a name, anywhere in it, that mark a value as telling this phone from all others.
 const IDENTIFYING_PARTS: [&str; 23] = [
@@ -62,8 +65,9 @@ pub async fn properties(exec: &Exec) -> Result<Properties> {
 pub async fn all_masked(exec: &Exec) -> Result<BTreeMap<String, String>> {
     let mut properties = read(exec).await?;
     if !properties.contains_key(SERIAL) && exec.has_shell_rights().await {
-        let output = exec.run(Command::system("getprop").arg(SERIAL)).await;
-        let serial = output.map(|output| output.text().trim().to_owned()).ok().filter(|serial| !serial.is_empty());
+        let output = tokio::time::timeout(SERIAL_WAIT, exec.run(Command::system("getprop").arg(SERIAL))).await;
+        let output = output.ok().and_then(Result::ok);
+        let serial = output.map(|output| output.text().trim().to_owned()).filter(|serial| !serial.is_empty());
         properties.extend(serial.map(|serial| (SERIAL.to_owned(), serial)));
     }
     if !properties.contains_key(SERIAL) {

@@ -154,10 +154,10 @@ mod tests {
 
     #[test]
     fn a_damaged_flow_is_read_or_refused_with_its_line() {
-        const FLOW: &str = "appId: a.b\nenv: &e {A: \"${B || 'c'}\"}\n---\n- tapOn: {text: 好, below: [x], point: \"5%,5%\"}\n\
-                            - runFlow:\n    env: *e\n    when: {true: '${A == 1}'}\n    commands:\n      - back\n";
+        const FLOW: &str = "appId: a.b\nenv: {A: \"${B || 'c'}\"}\n---\n- tapOn: {text: 好, below: [&x x], point: \"5%,5%\"}\n\
+                            - runFlow:\n    env: {C: *x}\n    when: {true: '${A == 1}'}\n    commands:\n      - back\n";
         let mut random = fastrand::Rng::with_seed(16);
-        assert!(Loader::new(&|_| Ok(FLOW.into())).load("f").is_ok());
+        Loader::new(&|_| Ok(FLOW.into())).load("f").unwrap();
         for _ in 0..2000 {
             let mut letters: Vec<char> = FLOW.chars().collect();
             for _ in 0..3 {

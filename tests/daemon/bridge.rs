@@ -89,7 +89,7 @@ fn reading_a_screenshot_and_a_tap_start_no_process() {
     let before = daemon.phone.commands();
     read(&daemon);
     assert_eq!(daemon.call("get_screenshot", json!({})).media.len(), 1);
-    assert_has(&daemon.ok("tap_screen", json!({ "text": "Bluetooth" })), "Airplane");
+    assert_has(&daemon.ok("tap_screen", json!({ "text": "Bluetooth" })), r#"switch "Bluetooth" on"#);
     assert!(daemon.phone.state().ui.bluetooth);
     assert_eq!(daemon.phone.commands()[before.len()..], []);
 }

@@ -210,17 +210,18 @@ fn wait_for_fails_with_the_screen_and_takes_no_failed_look_for_gone() {
 
 #[test]
 fn with_the_bridge_reading_picturing_and_tapping_start_no_process() {
-    let daemon = showing(Screen::Settings, &[]);
-    let guest = daemon.as_guest("guest", "screen,input");
-    outline(&daemon);
-    let before = daemon.phone.commands().len();
-    for caller in [&guest, &daemon] {
+    for is_guest in [true, false] {
+        let daemon = showing(Screen::Settings, &[]);
+        let guest = daemon.as_guest("guest", "screen,input");
+        let caller = if is_guest { &guest } else { &daemon };
+        outline(&daemon);
+        let before = daemon.phone.commands().len();
         outline(caller);
         caller.ok("get_screenshot", json!({}));
         assert_has(&caller.ok("tap_screen", json!({ "text": "Bluetooth" })), "Only what changed");
+        let started: Vec<_> = daemon.phone.commands()[before..].iter().map(|command| command.line()).collect();
+        assert!(started.is_empty(), "{started:?}");
     }
-    let started: Vec<_> = daemon.phone.commands()[before..].iter().map(|command| command.line()).collect();
-    assert!(started.is_empty(), "{started:?}");
 }
 
 #[test]

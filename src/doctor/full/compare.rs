@@ -18,7 +18,12 @@ const ALIKE: u8 = 24;
 const FEWEST_COLOURED: usize = 20;
 
 pub async fn trees(run: &mut Run<'_>) -> Result<String> {
-    retried(|| same_trees(run)).await
+    let compared = retried(|| same_trees(run)).await;
+    // The stock route's own rows report that, and the bridge is not to blame.
+    if compared.is_err() && run.driver.tree_by(Route::Stock).await.is_err() {
+        return Err(run.untried("uiautomator cannot read the screen"));
+    }
+    compared
 }
 
 pub async fn pictures(run: &mut Run<'_>) -> Result<String> {

@@ -6,12 +6,14 @@ use serde_json::json;
 
 use super::{Page, Run, SETTINGS, compare, notifications, search};
 use crate::android::window;
-use crate::doctor::{LOG_SIZE, XIAOMI};
+use crate::doctor::LOG_SIZE;
 use crate::driver::Route;
 use crate::error::{Because, Result, bail};
 
 const REPORT: &str = "Leave the phone alone and try again. If it still fails, add --report FILE and send us the file.";
 const NO_BRIDGE: &str = "Start the daemon with --no-bridge. Please run this with --report FILE and send us the file.";
+const LOST_INPUT: &str = "If input was refused or had no effect, switch on \"USB debugging (Security settings)\" or \
+\"Disable permission monitoring\" in Developer options, and reboot. Otherwise add --report FILE and send us the file.";
 
 pub struct Row {
     pub name: &'static str,
@@ -40,11 +42,11 @@ pub const ROWS: &[Row] = &[
         fix: NO_BRIDGE,
         ..row("same picture", "launch", |run| compare::pictures(run).boxed())
     },
-    Row { fix: XIAOMI, ..row("tap", "launch", |run| search::open(run).boxed()) },
+    Row { fix: LOST_INPUT, ..row("tap", "launch", |run| search::open(run).boxed()) },
     row("type", "tap", |run| search::type_in(run).boxed()),
     row("wait", "type", |run| search::wait(run).boxed()),
-    Row { fix: XIAOMI, ..row("back", "tap", |run| search::leave(run).boxed()) },
-    Row { fix: XIAOMI, ..row("scroll", "launch", |run| scroll(run).boxed()) },
+    Row { fix: LOST_INPUT, ..row("back", "tap", |run| search::leave(run).boxed()) },
+    Row { fix: LOST_INPUT, ..row("scroll", "launch", |run| scroll(run).boxed()) },
     Row { fix: LOG_SIZE, ..row("log", "launch", |run| log(run).boxed()) },
     Row { needs: None, route: Some(Route::Bridge), ..row("notifications", "", |run| notifications::hear(run).boxed()) },
 ];

@@ -9,7 +9,7 @@ use super::pseudonyms::Pseudonyms;
 /// Attributes that hold a flag, a number or bounds. A slider's value is not among them: it can be an amount of money.
 const STRUCTURAL: &str = "index bounds rotation id layer drawing-order NAF checkable checked clickable long-clickable enabled \
     focusable focused accessibility-focused active scrollable sideways password selected editable settable showing-hint \
-    visible-to-user version encoding standalone type";
+    multi-line styled unresponsive visible-to-user version encoding standalone type";
 const TEXTS: [&str; 4] = ["text", "content-desc", "hint", "title"];
 /// Ids of these packages are compiled into the system. An app can make its own from its data.
 const SYSTEM_IDS: &str =

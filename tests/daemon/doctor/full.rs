@@ -158,3 +158,10 @@ fn it_touches_nothing_on_a_locked_phone_or_a_read_only_daemon() {
     assert_fails(&rig, &["--no-bridge"], "lock screen", "locked");
     assert!(rig.phone.commands().iter().all(|command| command.argv[0] != "am"));
 }
+
+#[test]
+fn the_bridge_is_not_blamed_for_what_uiautomator_cannot_read() {
+    let checks = assert_fails(&with_fault(Fault::NeverIdle), &[], "tree (stock)", "never stops moving");
+    assert_has(named(&checks, "same tree")["detail"].as_str().unwrap(), "not tried");
+    assert!(checks.iter().all(|check| !check["fix"].to_string().contains("--no-bridge")), "{checks:#?}");
+}

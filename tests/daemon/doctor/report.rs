@@ -36,7 +36,8 @@ fn nothing_private_is_in_it_wherever_it_was_printed() {
     let dump = format!(
         "<hierarchy rotation=\"0\"><node index='{PRIVATE}' text='say \"hi\" bounds=\"[4821,0][0,0]\" {PRIVATE}' \
          resource-id=\"android:id/{PRIVATE}\" class=\"android.widget.{PRIVATE}\" package=\"{PRIVATE}\" Annika=\"4821\" \
-         content-desc=\"{PRIVATE}\" hint=\"{PRIVATE}\" range-value=\"4821\" bounds=\"[0,0][360,800]\">{PRIVATE}\
+         content-desc=\"{PRIVATE}\" hint=\"{PRIVATE}\" range-value=\"4821\" actions=\"1 {PRIVATE}\" \
+         multi-line=\"true\" bounds=\"[0,0][360,800]\">{PRIVATE}\
          <node text='id=\"4821\" {PRIVATE}"
     );
     rig.phone.replay(dump, None);
@@ -60,7 +61,8 @@ fn nothing_private_is_in_it_wherever_it_was_printed() {
     let parts = "Annika Zhao mailbox 7700 900123 4821 192 168 fe80 1c2b de:ad R58M hunter swordfish grindr";
     parts.split(' ').for_each(|part| assert_lacks(&report, part));
     assert!(report.is_ascii(), "{report}");
-    for kept in ["init=360x800 140dpi", "level: 50", "uid:10123", "[0,0][360,800]", "10123 50 50 I text"] {
+    for kept in ["init=360x800 140dpi", "level: 50", "uid:10123", "[0,0][360,800]", "multi-line", "10123 50 50 I text"]
+    {
         assert_has(&report, kept);
     }
 }
