@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use super::Tab;
 use super::activity::Dialog;
 use super::connection::{PATIENCE, text};
-use crate::error::{Because, Result, bail};
+use crate::error::{Result, bail};
 use crate::screen::{Element, Node, Options, Ref, Screen, Tree, Window, WindowKind, hash};
 
 const MOST_FRAMES: usize = 20;
@@ -97,6 +97,8 @@ impl Tab {
     }
 
     async fn read(&self, window: Window) -> Result<(Screen, HashMap<usize, Part>)> {
+        // Only its answers tell how large a page is, and reading those is already slow.
+        crate::blocking::leave_runtime().await;
         let styles = json!({ "computedStyles": layout::STYLES });
         let snapshot: Snapshot = self.call("DOMSnapshot.captureSnapshot", styles, PATIENCE).await?;
         let layout = Layout::new(&snapshot, |url| self.url_policy.allows_frame(url))?;
@@ -111,12 +113,9 @@ impl Tab {
             }
         }
         self.frames().await?;
-        let build = move || {
-            let (tree, handles) = outline::tree(window, &layout, &frames)?;
-            let parts = handles.into_iter().map(|(node, handle)| (node, Part::Element(handle)));
-            Ok((Screen::new(tree, None), parts.collect()))
-        };
-        tokio::task::spawn_blocking(build).await.because("Cannot outline the page")?
+        let (tree, handles) = outline::tree(window, &layout, &frames)?;
+        let parts = handles.into_iter().map(|(node, handle)| (node, Part::Element(handle)));
+        Ok((Screen::new(tree, None), parts.collect()))
     }
 }
 

@@ -43,6 +43,17 @@ pub async fn recording<T>(work: impl Future<Output = T>) -> T {
     RECORDING.scope(Shared::default(), work).await
 }
 
+/// Keeps `work` in the present recording, if there is one, whichever thread comes to run it.
+pub fn carried<T>(work: impl Future<Output = T>) -> impl Future<Output = T> {
+    let recording = RECORDING.try_with(Arc::clone);
+    async move {
+        match recording {
+            Ok(recording) => RECORDING.scope(recording, work).await,
+            Err(_) => work.await,
+        }
+    }
+}
+
 /// The commands that have ended since the last call. Empty outside [`recording`].
 pub fn take() -> Vec<Printed> {
     RECORDING.try_with(|recording| std::mem::take(&mut *locked(recording))).unwrap_or_default()

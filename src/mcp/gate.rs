@@ -22,7 +22,9 @@ use tracing::Instrument;
 use self::audit::Audited;
 use super::catalogue::{Catalogue, Entry};
 use super::{Policy, coerce, confirm, limits};
+use crate::blocking;
 use crate::error::{Done, Error, Kind, Result, bail};
+use crate::exec::trace;
 use crate::state::audit::Outcome;
 use crate::tools::{
     CALL_LIMIT, Call, Caller, Effect, Effects, Phone, Plan, Planning, Progress, Reply, ScreenUse, Steps, Verdict, Work,
@@ -194,7 +196,7 @@ impl Gate {
         plan: impl Fn(Value) -> Result<Planning>,
     ) -> Result<Reply> {
         let (call, changes) = (&audited.call, entry.tool.effect != Effect::Reads);
-        let plan = || self.before_acting(call, entry, async { plan(arguments.clone())?.await });
+        let plan = || self.before_acting(call, entry, async { movable(plan(arguments.clone())?).await });
         let awaits_owner = || call.effects.lock().uses.iter().any(|known| known.verdict == Verdict::AwaitsOwner);
 
         if changes && call.caller.restrictions.dry_run {
@@ -235,7 +237,7 @@ impl Gate {
                 return act(call, planned).await;
             }
             audited.outcome = Outcome::Failed;
-            let result = self.before_acting(call, entry, planned.action).await;
+            let result = self.before_acting(call, entry, movable(planned.action)).await;
             if !awaits_owner() {
                 return result;
             }
@@ -265,9 +267,14 @@ impl Gate {
     }
 }
 
+/// A handler that comes upon a large screen goes on off the runtime's thread.
+async fn movable<T: Send + 'static>(work: BoxFuture<'static, Result<T>>) -> Result<T> {
+    blocking::movable(trace::carried(work).in_current_span()).await
+}
+
 async fn act(call: &Call, plan: Plan) -> Result<Reply> {
     let cut_off = |_| Error::outcome_unknown(format_args!("The call was cut off at its limit of {CALL_LIMIT:?}"));
-    timeout_at(call.deadline, plan.action).await.map_err(cut_off)?.map_err(|error| match error.kind() {
+    timeout_at(call.deadline, movable(plan.action)).await.map_err(cut_off)?.map_err(|error| match error.kind() {
         Kind::TimedOut if error.done() != Done::Unknown => Error::outcome_unknown(error),
         _ => error,
     })

@@ -6,15 +6,16 @@ use tokio::time::Instant;
 
 use crate::android::bridge::{Mark, Toast};
 use crate::android::uiautomator;
+use crate::blocking;
 use crate::driver::Driver;
-use crate::error::{Because, Result};
+use crate::error::Result;
 use crate::screen::Tree;
 
 /// How long a screen is given to get a window, and a window to get its content.
 pub(super) const TIME_TO_FILL: Duration = Duration::from_millis(500);
 pub(super) const BETWEEN_TRIES: Duration = Duration::from_millis(50);
-/// Less XML than this is parsed sooner than another thread could be woken.
-const PARSED_IN_PLACE: usize = 256 << 10;
+/// A tree of less XML than this is parsed, laid out, searched and written within a few milliseconds.
+const SMALL_XML: usize = 256 << 10;
 
 impl Driver {
     pub(in crate::driver) async fn tree_by_bridge(&self) -> Result<(Tree, Mark, Vec<Toast>)> {
@@ -48,8 +49,8 @@ impl Driver {
 }
 
 async fn parse(xml: Vec<u8>) -> Result<Tree> {
-    if xml.len() < PARSED_IN_PLACE {
-        return Tree::parse(&xml);
+    if xml.len() >= SMALL_XML {
+        blocking::leave_runtime().await;
     }
-    tokio::task::spawn_blocking(move || Tree::parse(&xml)).await.because("Cannot read the tree")?
+    Tree::parse(&xml)
 }
