@@ -19,6 +19,7 @@ pub use outline::line::TEXT_LIMIT;
 pub use outline::render::Options;
 pub use refs::hash::hash;
 pub use refs::short::ShortRefs;
+pub use refs::words::Words;
 pub use target::find::{Found, Query, Want};
 pub use target::phrase::{Fit, Phrase};
 pub use tree::parse::MAX_BYTES;

@@ -3,7 +3,7 @@
 mod context;
 pub(super) mod hash;
 pub(super) mod short;
-mod words;
+pub(super) mod words;
 
 use std::collections::{HashMap, HashSet};
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::hash;
 use super::layout::{Layout, Place};
 use crate::error::Result;
-use crate::screen::{Level, Node, Tree, Window};
+use crate::screen::{Level, Node, Tree, Window, Words};
 
 /// The answer to `Accessibility.getFullAXTree`, for one frame. The root comes first.
 #[derive(Deserialize)]
@@ -21,9 +21,9 @@ pub struct Accessible {
 struct Source {
     node_id: String,
     ignored: bool,
-    role: Held,
-    name: Held,
-    value: Held,
+    role: AxValue,
+    name: AxValue,
+    value: AxValue,
     properties: Vec<Property>,
     child_ids: Vec<String>,
     #[serde(rename = "backendDOMNodeId")]
@@ -32,14 +32,14 @@ struct Source {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Held {
+struct AxValue {
     value: Value,
 }
 
 #[derive(Deserialize)]
 struct Property {
     name: String,
-    value: Held,
+    value: AxValue,
 }
 
 /// Names a DOM node for as long as its document lives.
@@ -53,16 +53,16 @@ struct Line {
     depth: usize,
     node: Node,
     handle: Option<Handle>,
-    /// For a text that the next may continue, its place's line and block.
+    /// For a text, its line and block in the layout. The next text on the same line is appended to it.
     flow: Option<(i64, i64)>,
-    /// The words nearest around a control, and whether they are those of a list's row.
-    around: u64,
+    /// For a control, the texts of its nearest ancestor that has any, and whether that is a list's row.
+    around: Words,
     in_row: bool,
 }
 
 /// Where in the tree a node stands.
 #[derive(Clone, Copy)]
-struct Spot<'a> {
+struct Position<'a> {
     frame: &'a str,
     place: &'a Place,
     /// How many controls are around it.
@@ -71,17 +71,17 @@ struct Spot<'a> {
 }
 
 enum Traversal<'a> {
-    Enter(&'a str, Spot<'a>),
-    /// With the number of words and of unplaced controls at its start.
+    Enter(&'a str, Position<'a>),
+    /// With the lengths that `words` and `unplaced` had when the node was entered.
     Leave(usize, usize),
 }
 
 struct Walk<'a> {
     layout: &'a Layout,
     lines: Vec<Line>,
-    /// Running sums of the hashes of the texts and links so far.
-    words: Vec<u64>,
-    /// The controls around which no words have been found yet, each with its own number of words.
+    /// Running sums of the texts and links so far, so that those inside a node are one subtraction.
+    words: Vec<Words>,
+    /// The controls whose `around` is not known yet, each with the number of texts that are its own.
     unplaced: Vec<(usize, usize)>,
 }
 
@@ -91,7 +91,7 @@ pub fn tree(
     layout: &Layout,
     frames: &HashMap<String, Accessible>,
 ) -> Result<(Tree, Vec<(usize, Handle)>)> {
-    let mut walk = Walk { layout, lines: Vec::new(), words: vec![0], unplaced: Vec::new() };
+    let mut walk = Walk { layout, lines: Vec::new(), words: vec![Words::default()], unplaced: Vec::new() };
     walk.run(frames);
     let mut namesakes: HashMap<u64, usize> = HashMap::new();
     let name = |node: &Node| hash((&node.description, &node.text));
@@ -104,6 +104,8 @@ pub fn tree(
         if let Some(handle) = &handle {
             // Frameworks reuse a row's elements for another row, and then "Delete" is the same node and another control.
             let needs_its_row = !node.editable && (in_row || namesakes[&name(&node)] > 1);
+            // As on an app's screen, a time in a list's row says which row it is, and elsewhere it is a clock.
+            let around = if in_row { around.exact } else { around.without_clocks };
             node.identity = hash((&handle.frame, handle.node, needs_its_row.then_some(around)));
         }
         let position = tree.push(depth, node)?;
@@ -121,74 +123,77 @@ impl Walk<'_> {
         let sources: HashMap<(&str, &str), &Source> = all.collect();
         let root = |frame: &str| Some(&*frames.get(frame)?.nodes.first()?.node_id);
         let mut seen = HashSet::new();
-        let mut visits = Vec::new();
+        let mut pending = Vec::new();
         if let Some(frame) = layout.frames.first() {
-            visits.extend(
-                root(frame).map(|id| Traversal::Enter(id, Spot { frame, place: &nowhere, depth: 0, in_row: false })),
+            pending.extend(
+                root(frame)
+                    .map(|id| Traversal::Enter(id, Position { frame, place: &nowhere, depth: 0, in_row: false })),
             );
         }
-        while let Some(visit) = visits.pop() {
-            let (id, mut spot) = match visit {
-                Traversal::Enter(id, spot) => (id, spot),
+        while let Some(next) = pending.pop() {
+            let (id, mut position) = match next {
+                Traversal::Enter(id, position) => (id, position),
                 Traversal::Leave(words, unplaced) => {
                     self.place_controls(words, unplaced);
                     continue;
                 }
             };
-            let Some(source) = sources.get(&(spot.frame, id)).filter(|_| seen.insert((spot.frame, id))) else {
+            let Some(source) = sources.get(&(position.frame, id)).filter(|_| seen.insert((position.frame, id))) else {
                 continue;
             };
             let own_place = source.dom_node.and_then(|node| layout.places.get(&node));
-            spot.place = own_place.unwrap_or(spot.place);
-            spot.in_row |= matches!(source.role(), "listitem" | "row" | "article");
-            visits.push(Traversal::Leave(self.words.len(), self.unplaced.len()));
+            position.place = own_place.unwrap_or(position.place);
+            position.in_row |= matches!(source.role(), "listitem" | "row" | "article");
+            pending.push(Traversal::Leave(self.words.len(), self.unplaced.len()));
             if !source.ignored && source.role().starts_with("Iframe") {
-                match spot.place.frame.as_deref().and_then(|frame| Some((frame, root(frame)?))) {
-                    Some((frame, id)) => visits.push(Traversal::Enter(id, Spot { frame, ..spot })),
+                match position.place.frame.as_deref().and_then(|frame| Some((frame, root(frame)?))) {
+                    Some((frame, id)) => pending.push(Traversal::Enter(id, Position { frame, ..position })),
                     None => self.add(
-                        spot,
-                        Node { text: format!("Frame, not read: {}", spot.place.source), ..Node::default() },
+                        position,
+                        Node { text: format!("Frame, not read: {}", position.place.source), ..Node::default() },
                         None,
                     ),
                 }
             } else if let Some(depth) =
-                if source.ignored { Some(spot.depth) } else { self.enter(source, spot, own_place.is_some()) }
+                if source.ignored { Some(position.depth) } else { self.enter(source, position, own_place.is_some()) }
             {
-                visits.extend(source.child_ids.iter().rev().map(|id| Traversal::Enter(id, Spot { depth, ..spot })));
+                pending.extend(
+                    source.child_ids.iter().rev().map(|id| Traversal::Enter(id, Position { depth, ..position })),
+                );
             }
         }
     }
 
     /// Gives the depth of its children, unless they are to be left out.
-    fn enter(&mut self, source: &Source, spot: Spot, is_placed: bool) -> Option<usize> {
+    fn enter(&mut self, source: &Source, position: Position, is_placed: bool) -> Option<usize> {
         let (role, name) = (source.role(), source.name.text());
-        let invites_clicks = is_placed && spot.place.invites_clicks && spot.depth == 0;
+        let invites_clicks = is_placed && position.place.invites_clicks && position.depth == 0;
         match role {
             "InlineTextBox" | "ListMarker" => return None,
             "LineBreak" => {
-                self.add_text("\n", spot);
+                self.add_text("\n", position);
                 return None;
             }
             "StaticText" if !invites_clicks || name.trim().is_empty() => {
-                self.add_text(&name, spot);
+                self.add_text(&name, position);
                 return None;
             }
             _ => {}
         }
-        let Some(node) = control(source, spot.place, invites_clicks) else {
+        let Some(node) = control(source, position.place, invites_clicks) else {
             let class = match role {
                 "image" | "Canvas" | "Video" => "Image",
                 "progressbar" | "meter" => "ProgressBar",
-                _ => return Some(spot.depth),
+                _ => return Some(position.depth),
             };
             self.add(
-                spot,
+                position,
                 Node { class: class.into(), description: name, level: source.level(), ..Node::default() },
                 None,
             );
-            return Some(spot.depth);
+            return Some(position.depth);
         };
-        // A field's label has just been said as a text.
+        // The label before a field repeats the field's name.
         self.lines.pop_if(|last| {
             last.flow.is_some() && !name.is_empty() && last.node.text.trim() == name.trim() && node.editable
         });
@@ -197,45 +202,52 @@ impl Walk<'_> {
             self.count(&name);
         }
         // What is inside a field is its value again, a password's included.
-        let is_leaf = node.editable || spot.place.tag == "select" || role == "StaticText";
+        let is_leaf = node.editable || position.place.tag == "select" || role == "StaticText";
         self.unplaced.push((self.lines.len(), usize::from(is_link)));
-        self.add(spot, node, source.dom_node.map(|node| Handle { frame: spot.frame.into(), node }));
-        (!is_leaf).then_some(spot.depth + 1)
+        self.add(position, node, source.dom_node.map(|node| Handle { frame: position.frame.into(), node }));
+        (!is_leaf).then_some(position.depth + 1)
     }
 
-    fn add(&mut self, spot: Spot, node: Node, handle: Option<Handle>) {
-        let node = Node { bounds: spot.place.bounds, ..node };
-        self.lines.push(Line { depth: spot.depth, node, handle, flow: None, around: 0, in_row: spot.in_row });
+    fn add(&mut self, position: Position, node: Node, handle: Option<Handle>) {
+        let node = Node { bounds: position.place.bounds, ..node };
+        self.lines.push(Line {
+            depth: position.depth,
+            node,
+            handle,
+            flow: None,
+            around: Words::default(),
+            in_row: position.in_row,
+        });
     }
 
-    fn add_text(&mut self, text: &str, spot: Spot) {
-        let Place { line, block, .. } = *spot.place;
-        if spot.depth == 0 && !text.trim().is_empty() {
+    fn add_text(&mut self, text: &str, position: Position) {
+        let Place { line, block, .. } = *position.place;
+        if position.depth == 0 && !text.trim().is_empty() {
             self.count(text);
         }
-        match self.lines.last_mut().filter(|last| last.depth == spot.depth) {
+        match self.lines.last_mut().filter(|last| last.depth == position.depth) {
             Some(Line { node, flow: Some(flow), .. }) if flow.0 == line => {
                 node.text.extend([if flow.1 == block { "" } else { " | " }, text]);
                 *flow = (line, block);
             }
             _ => {
-                self.add(spot, Node { text: text.into(), ..Node::default() }, None);
+                self.add(position, Node { text: text.into(), ..Node::default() }, None);
                 self.lines.last_mut().expect("a line was just added").flow = Some((line, block));
             }
         }
     }
 
-    fn count(&mut self, words: &str) {
-        self.words.push(self.words[self.words.len() - 1].wrapping_add(hash(words)));
+    fn count(&mut self, text: &str) {
+        self.words.push(self.words[self.words.len() - 1].plus(Words::of([&text.to_owned()])));
     }
 
-    /// At the end of a node, the controls in it take its words, if it has any beside their own.
+    /// On leaving a node, its texts become the `around` of the controls in it, if it has any besides their own.
     fn place_controls(&mut self, first_word: usize, first_control: usize) {
         let count = self.words.len() - first_word;
         if count == 0 {
             return;
         }
-        let sum = self.words[self.words.len() - 1].wrapping_sub(self.words[first_word - 1]);
+        let sum = self.words[self.words.len() - 1].minus(self.words[first_word - 1]);
         for (line, _) in self.unplaced.extract_if(first_control.., |(_, own)| count > *own) {
             self.lines[line].around = sum;
         }
@@ -299,7 +311,7 @@ impl Source {
     }
 }
 
-impl Held {
+impl AxValue {
     fn text(&self) -> String {
         match &self.value {
             Value::String(text) => text.clone(),
