@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use ureq::tls::TlsConfig;
+use url::Url;
 
 use crate::error::{Because, Error, Result, bail};
 use crate::state::Secret;
@@ -23,7 +24,8 @@ pub struct Client(ureq::Agent);
 pub struct Request {
     /// The service's name, for errors. They never show the URL, which may hold a key or a password.
     service: &'static str,
-    url: String,
+    /// `None` if the owner's address is no web address.
+    url: Option<Url>,
     query: Vec<(&'static str, String)>,
     key: Option<(KeyPlace, Secret)>,
 }
@@ -43,7 +45,12 @@ pub struct Answer {
 
 impl Request {
     pub fn new(service: &'static str, base: &str, path: &str) -> Self {
-        Self { service, url: format!("{}{path}", base.trim_end_matches('/')), query: Vec::new(), key: None }
+        let mut url = Url::parse(base).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        if let Some(url) = &mut url {
+            url.set_path(&format!("{}{path}", url.path().trim_end_matches('/')));
+            url.set_fragment(None);
+        }
+        Self { service, url, query: Vec::new(), key: None }
     }
 
     /// An empty value is left out.
@@ -103,7 +110,8 @@ impl Client {
 }
 
 fn send(agent: &ureq::Agent, request: &Request) -> Result<Answer, ureq::Error> {
-    let get = agent.get(&request.url).query_pairs(request.query.iter().map(|(name, value)| (*name, value.as_str())));
+    let url = request.url.as_ref().ok_or(ureq::Error::BadUri(String::new()))?;
+    let get = agent.get(url.as_str()).query_pairs(request.query.iter().map(|(name, value)| (*name, value.as_str())));
     let mut response = match &request.key {
         Some((KeyPlace::Query(name), key)) => get.query(name, key.expose()).call(),
         Some((KeyPlace::Header(name), key)) => get.header(*name, key.expose()).call(),

@@ -173,3 +173,18 @@ fn with_no_search_service_it_says_what_to_set() {
         "searxng_url or brave_key",
     );
 }
+
+#[test]
+fn a_services_address_keeps_its_path_and_query_and_must_be_a_web_address() {
+    let service = WebService::start();
+    service.answer_by("/gateway/v1/forecast", |request| {
+        if request["apikey"] == "1" { ("200 OK", forecast()) } else { ("403 Forbidden", json!({})) }
+    });
+    let serve = |url: &str| Rig::app().serve(&["--enable", "web", "--weather-url", url]);
+    let place = json!({ "city": "wgs84:39.9,116.4" });
+    assert_has(
+        &serve(&format!("{}/gateway/?apikey=1#top", service.url)).ok("get_weather", place.clone()),
+        "light snow",
+    );
+    assert_has(&serve(&service.url.replace("http:", "ftp:")).err("get_weather", place), "malformed");
+}

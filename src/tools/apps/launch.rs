@@ -124,7 +124,8 @@ async fn launch(call: Call, target: Target, restart: bool, observe: bool) -> Res
             am::force_stop(exec, package).await?;
         }
         began = Timestamp::now();
-        let launch = am::start(exec, &target.intent).await?;
+        let launch = am::start(exec, &target.intent).await;
+        let launch = launch.map_err(|error| if restart { error.after("The app was force-stopped.") } else { error })?;
         package = package.take().or_else(|| Some(package_of(launch.activity.as_ref()?).into()));
         Ok(describe(&target.title, &launch))
     };

@@ -81,6 +81,8 @@ fn a_link_arrives_unchanged_and_one_into_private_places_is_refused() {
         ("con\ttent://sms", "one line"),
         ("--user", "no scheme"),
         ("term:run", "is protected"),
+        ("view-source:file:///sdcard/a", "refused"),
+        ("https://exa mple.org/", "not a web address"),
         ("nothing://here", "No app opens"),
     ] {
         assert_has(&daemon.err("launch_app", json!({ "url": url })), cause);
@@ -125,4 +127,26 @@ fn without_shell_rights_termuxs_am_is_tried_and_no_success_is_claimed() {
     assert_has(&daemon.ok("launch_app", json!({ "app": "微信" })), "with no receipt");
     assert_eq!(daemon.phone.state().foreground().0, "com.tencent.mm");
     assert_has(&daemon.err("stop_app", json!({ "app": "微信" })), "needs shell rights");
+}
+
+#[test]
+fn a_web_link_is_opened_and_shown_with_the_host_that_a_browser_reads() {
+    let daemon = crate::support::Rig::shell().serve(&["--dry-run"]);
+    for (written, opened) in [
+        (r"https://example.org\@example.com/", "https://example.org/@example.com/"),
+        ("HTTPS:EXAMPLE.org", "https://example.org/"),
+        ("https://ex\u{430}mple.org/", "https://xn--exmple-4nf.org/"),
+        ("https://example.org?q=北京", "https://example.org?q=北京"),
+    ] {
+        assert_has(&daemon.ok("launch_app", json!({ "url": written })), &format!("Would open \"{opened}\""));
+    }
+}
+
+#[test]
+fn a_restart_that_cannot_open_the_app_says_that_it_was_stopped() {
+    let daemon = crate::support::Rig::shell().serve(&[]);
+    daemon
+        .phone
+        .answer("am start", simulated_phone::Answer::stderr("Error: Activity not started, unable to resolve Intent"));
+    assert_has(&daemon.err("launch_app", json!({ "app": NOTES, "restart": true })), "was force-stopped");
 }
