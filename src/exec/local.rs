@@ -19,14 +19,14 @@ use super::{Child, Command, Ending};
 use crate::error::{Because, Result};
 use crate::state::Paths;
 
-/// A frame crosses in ten turns, where the default would take 160. Pages are taken only as they fill.
+/// A frame then takes ten fillings of the pipe, not 160. The kernel allocates its pages only as they are used.
 #[cfg(any(target_os = "linux", target_os = "android"))]
 const PIPE_SIZE: usize = 1 << 20;
 const STDERR_LIMIT: u64 = 64 << 10;
 /// A process that left the group may hold stderr open for ever.
 const STDERR_GRACE: Duration = Duration::from_millis(200);
 
-/// A [`Child`] whose pipes are in plain sight, which lets the worker splice from them.
+/// A [`Child`] whose pipes keep their own types, which lets the worker splice from them.
 pub(super) struct Process {
     pub stdin: ChildStdin,
     pub stdout: Stdout,
@@ -48,7 +48,7 @@ pub(super) fn spawn(command: &Command, paths: &Paths, slot: impl Send + 'static)
     })?;
     let stdin = process.stdin.take().expect("stdin is piped");
     let pipe = process.stdout.take().expect("stdout is piped");
-    // A kernel that refuses only makes it slower.
+    // If the kernel refuses, the pipe keeps its default size, which is only slower.
     #[cfg(any(target_os = "linux", target_os = "android"))]
     let _ = rustix::pipe::fcntl_setpipe_size(&pipe, PIPE_SIZE);
     let (report, ending) = oneshot::channel();

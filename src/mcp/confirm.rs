@@ -45,7 +45,7 @@ fn describe(who: &str, summary: &str, arguments: &Value) -> String {
         .map(|line| one_line(&line))
         .collect();
     let shown: Vec<&str> = lines.iter().map(|line| shorten(line, LINE_LIMIT)).collect();
-    // First, where padding cannot push it out of sight.
+    // The warning goes first, so that a long argument cannot push it off the dialog.
     let warning = match lines.iter().map(|line| line.len().saturating_sub(LINE_LIMIT)).max() {
         None | Some(0) => String::new(),
         Some(hidden) => {

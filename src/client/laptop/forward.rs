@@ -11,7 +11,7 @@ const ROOT: u32 = 0;
 const SHELL: u32 = 2000;
 const UIDS_PER_USER: u32 = 100_000;
 
-/// The port that the phone had before if it can still be had, else the first that is nobody's.
+/// The port that the phone had before if it can still be had, else the first free one that no other phone has.
 pub async fn free_port(device: &Device, phone_port: u16, before: Option<u16>, given_out: &[u16]) -> Result<u16> {
     let forwards = device.run(&["forward", "--list"]).await?;
     let is_forwarded_here = |port: &u16| {

@@ -12,7 +12,7 @@ use crate::screen::{Point, Rect, Want};
 /// (`ScaleGestureDetector`'s minimum), and takes a finger near an edge for a gesture of its own.
 const NEAR: i64 = 35;
 const FAR: i64 = 80;
-/// Of the screen's shorter side. A smaller area leaves the fingers no way to go.
+/// Of the screen's shorter side. In a smaller area the fingers have no room to move.
 const LEAST_PART: u32 = 5;
 const TIME: Duration = Duration::from_millis(300);
 

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::screen::{Element, Kind, Rect, hash};
 use crate::text::{quoted, shorten};
 
-/// A feed has no end.
+/// Bounds the search in a list that keeps loading more.
 const MOST_SCROLLS: usize = 30;
 /// How many scrolls are spent on a text that shows in part. One that sticks to the edge never shows more.
 const MOST_NUDGES: usize = 2;
