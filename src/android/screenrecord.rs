@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio_util::io::SyncIoBridge;
@@ -11,29 +12,55 @@ use super::refusal;
 use crate::blocking;
 use crate::error::{Because, Result, bail};
 use crate::exec::{Child, Command, Exec};
+use crate::state::Home;
+use crate::state::secrets::random_id;
 
 const BITS_PER_SECOND: u32 = 4_000_000;
 /// For the encoder to start and to finish the file.
 const GRACE: Duration = Duration::from_secs(6);
+/// Begins the name of a video's folder, and of the empty file in the daemon's folder that stays until that is removed.
+const PREFIX: &str = "android-mcpd-video-";
 
 /// Records for that long into `video`, and gives it back with its size.
 pub async fn record<W: Write + Send + 'static>(
     exec: &Exec,
+    home: &Home,
     seconds: u16,
     video: W,
     cancelled: &CancellationToken,
 ) -> Result<(W, u64)> {
     // Every app may read /data/local/tmp, so the video lies in a folder that only the shell user can enter.
-    let folder = exec.paths.shell_tmp.join(format!("android-mcpd-video-{}", jiff::Timestamp::now().as_nanosecond()));
-    let made = exec.run(Command::system("mkdir").args(["-m", "700"]).arg(folder.display())).await?;
-    if made.code != Some(0) {
-        return Err(refusal::failure("make a folder for the video", &made));
+    let name = format!("{PREFIX}{}", random_id());
+    let folder = exec.paths.shell_tmp.join(&name);
+    // The video may go to other storage, which a full home folder should not block.
+    let _ = home.open(&name);
+    let recording = async {
+        let made = exec.run(Command::system("mkdir").args(["-m", "700"]).arg(folder.display())).await?;
+        if made.code != Some(0) {
+            return Err(refusal::failure("make a folder for the video", &made));
+        }
+        let recorded = cancelled.run_until_cancelled(record_to(exec, seconds, &folder.join("screen.mp4"), video)).await;
+        recorded.unwrap_or_else(|| bail!("The call was cancelled, so the recording was stopped and discarded."))
+    };
+    let recorded = recording.await;
+    remove(exec, home, &name).await;
+    recorded
+}
+
+/// Begins to remove the videos that a killed daemon left. Only for the daemon that holds the lock, before it serves.
+pub fn remove_leftovers(exec: &Arc<Exec>, home: &Home) {
+    for name in home.names_starting(PREFIX) {
+        let (exec, home) = (exec.clone(), home.clone());
+        tokio::spawn(async move { remove(&exec, &home, &name).await });
     }
-    let recorded = cancelled.run_until_cancelled(record_to(exec, seconds, &folder.join("screen.mp4"), video)).await;
-    if let Err(error) = exec.run(Command::system("rm").arg("-rf").arg(folder.display())).await {
-        tracing::warn!("{} is left behind: {error}", folder.display());
+}
+
+async fn remove(exec: &Exec, home: &Home, name: &str) {
+    let folder = exec.paths.shell_tmp.join(name);
+    match exec.run(Command::system("rm").arg("-rf").arg(folder.display())).await {
+        Ok(removed) if removed.code == Some(0) => drop(home.remove(name)),
+        _ => tracing::warn!("{} is left behind until the daemon next starts", folder.display()),
     }
-    recorded.unwrap_or_else(|| bail!("The call was cancelled, so the recording was stopped and discarded."))
 }
 
 async fn record_to<W: Write + Send + 'static>(

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 
 use super::ScreenCall;
 use super::closed::Closure;
@@ -97,17 +98,23 @@ impl ScreenCall {
         self.keep_from(snapshot.closed.focus.as_ref())
     }
 
-    /// Refuses a picture that would show something closed. Gives the place of a keyboard that must be painted over.
-    pub(super) async fn check_picture(&self) -> Result<Option<Rect>> {
-        if self.rules.secure_apps.is_none() && self.apps().await.sees_everything() {
-            return Ok(None);
-        }
-        self.glance().await.keyboard_to_hide()
+    /// The screen by which a picture is judged, unless nothing is closed to the caller.
+    pub(super) async fn glance_for_picture(&self) -> Option<Snapshot> {
+        if self.access.is_console { None } else { Some(self.glance().await) }
     }
 
-    /// Runs a recording, and fails it if something closed shows meanwhile.
-    pub async fn while_open<T>(&self, recording: impl Future<Output = Result<T>>) -> Result<T> {
-        let check = async || match self.check_picture().await {
+    /// Refuses a picture that would show something closed. Gives the place of a keyboard that must be painted over.
+    pub(super) fn check_picture(&self, snapshot: Option<&Snapshot>) -> Result<Option<Rect>> {
+        snapshot.filter(|_| !self.access.is_console).map_or(Ok(None), Snapshot::keyboard_to_hide)
+    }
+
+    /// Runs a recording. If something closed shows meanwhile, it ends that with `stop`, and fails.
+    pub async fn while_open<T>(
+        &self,
+        recording: impl Future<Output = Result<T>>,
+        stop: &CancellationToken,
+    ) -> Result<T> {
+        let check = async || match self.check_picture(self.glance_for_picture().await.as_ref()) {
             Ok(None) => Ok(()),
             Ok(Some(_)) => bail!("No video was kept: the keyboard showed, which is closed to this agent."),
             Err(error) => Err(error.reworded(|why| format!("No video was kept. {why}"))),
@@ -125,7 +132,11 @@ impl ScreenCall {
         };
         tokio::select! {
             recorded = &mut recording => check().await.and(recorded),
-            error = watch => recording.await.and(Err(error)),
+            error = watch => {
+                stop.cancel();
+                drop(recording.await);
+                Err(error)
+            }
         }
     }
 

@@ -52,14 +52,12 @@ impl ScreenCall {
         let is_scaled = matches!(shot.crop, Some(Crop::Region([Spot { image_width: Some(_), .. }, _])));
         let snapshot = match needs_tree {
             true => Some(self.snapshot(Depth::Tree).await),
-            false if is_scaled => Some(self.snapshot(Depth::Glance).await),
-            false => None,
+            false if is_scaled => Some(self.glance().await),
+            false => self.glance_for_picture().await,
         };
-        let keyboard_before = self.check_picture().await?;
+        let keyboard = self.check_picture(snapshot.as_ref())?;
         let crop = shot.crop.as_ref().map(|crop| self.edges(snapshot.as_ref(), crop)).transpose()?;
         let mut canvas = self.driver.frame(Framing { crop, max_side: shot.max_side }).await?;
-        // A closed window may have come up meanwhile.
-        let keyboard = keyboard_before.into_iter().chain(self.check_picture().await?).reduce(Rect::union);
         for bounds in keyboard.into_iter().chain(shot.blanked) {
             canvas.paint_over(edges(bounds));
         }
@@ -68,7 +66,16 @@ impl ScreenCall {
         let legend = snapshot.filter(|_| shot.marks).map(|snapshot| mark(&mut canvas, &snapshot)).unwrap_or_default();
         let limit = self.picture_limit;
         let picture = tokio::task::spawn_blocking(move || canvas.encode(shot.encoding, limit));
+        // A closed window may have come up since the first check. This one runs while the picture is encoded.
+        let after = self.glance_for_picture().await;
+        if self
+            .check_picture(after.as_ref())?
+            .is_some_and(|now| keyboard.is_none_or(|hidden| hidden.union(now) != hidden))
+        {
+            bail!("No picture was taken: the keyboard was moving, and is closed to this agent. Try again.");
+        }
         let picture = picture.await.because("Cannot encode the picture")??;
+        self.note_shown(after.as_ref());
         let mut text = caption(&picture);
         if shot.encoding == Encoding::Png && picture.mime_type != "image/png" {
             text += " As PNG it was too large for a reply, so it is a JPEG.";
@@ -87,7 +94,7 @@ impl ScreenCall {
     }
 
     fn edges(&self, snapshot: Option<&Snapshot>, crop: &Crop) -> Result<[i32; 4]> {
-        let snapshot = || snapshot.expect("a crop that needs a look has one");
+        let snapshot = || snapshot.expect("a crop that needs a snapshot has one");
         match crop {
             Crop::Element(target) => Ok(edges(self.find(snapshot(), target, Want::Any)?.bounds)),
             Crop::Region([start, end]) => {

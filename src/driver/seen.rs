@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::ScreenCall;
-use super::snapshot::{Depth, Snapshot};
+use super::snapshot::Snapshot;
 use crate::android::crashes;
 use crate::error::{Result, bail};
 
@@ -40,15 +40,6 @@ impl ScreenCall {
     /// `None` after a change of app that the caller made and did not watch.
     pub(super) fn note_shown(&self, snapshot: Option<&Snapshot>) {
         self.seen(|seen| std::mem::replace(&mut seen.app, snapshot.and_then(Snapshot::app_in_use).cloned()));
-    }
-
-    /// Takes a picture, and notes which app it shows.
-    pub async fn showing<T>(&self, picture: impl Future<Output = Result<T>>) -> Result<T> {
-        if self.access.is_console {
-            return picture.await;
-        }
-        let (picture, snapshot) = tokio::join!(picture, self.snapshot(Depth::Glance));
-        picture.inspect(|_| self.note_shown(Some(&snapshot)))
     }
 
     pub(super) fn note_acting(&self, package: Option<&String>, began: Timestamp) {

@@ -59,6 +59,11 @@ async fn make(
     Extension(caller): Extension<Arc<Caller>>,
     Json(wanted): Json<Wanted>,
 ) -> Result<Json<Value>, Refusal> {
+    // A program holds the owner's token, and could otherwise give itself any bank's window.
+    if wanted.apps.is_some() && !caller.is_owner() {
+        let why = "apps opens those apps' secure windows, so only the owner may give it: use `android-mcpd token add`.";
+        return Err(Refusal::new(StatusCode::FORBIDDEN, why));
+    }
     let grant = wanted.grant(&app).await.map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, error))?;
     let delegated = caller.grant.role == Role::Admin;
     let issuing = spawn_blocking(move || app.tokens.issue_numbered(grant, delegated));

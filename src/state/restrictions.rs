@@ -21,6 +21,7 @@ pub struct Restrictions {
     /// The most that may be on, besides the toolsets that are on by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub enable: Option<Vec<String>>,
+    /// The apps that `--secure-apps` or `--apps` names, whose secure windows are open.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secure_apps: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,7 +61,7 @@ impl Options {
         Restrictions {
             files_root: self.files_root().ok(),
             enable: Some(self.enable.clone()),
-            secure_apps: Some(self.secure_apps.clone()),
+            secure_apps: Some(union(&self.secure_apps, &self.app_limits.allowed.concat())),
             sms_per_hour: Some(self.sms_per_hour),
             ..self.restrictions()
         }

@@ -155,8 +155,9 @@ async fn record_screen(call: Call, RecordArguments { path, seconds }: RecordArgu
     call.in_root(move |root| root.check_new(&checked, false)).await?;
     Ok(Plan::new(format!("record the screen for {seconds} s to {}", quoted(&path)), async move {
         let video = call.in_root(move |root| root.draft(&written, false)).await?;
-        let (video, length) =
-            call.screen().while_open(screenrecord::record(call.exec(), seconds, video, &call.cancelled)).await?;
+        let stop = call.cancelled.child_token();
+        let recording = screenrecord::record(call.exec(), &call.phone.home, seconds, video, &stop);
+        let (video, length) = call.screen().while_open(recording, &stop).await?;
         blocking::run(|_| video.commit()).await?;
         Ok(Reply::text(format!("Recorded {seconds} s to {} in the files root ({}).", quoted(&path), size(length))))
     }))

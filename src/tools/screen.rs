@@ -105,7 +105,7 @@ async fn get_screenshot(call: Call, args: Screenshot) -> Result<Reply> {
     let encoding = if matches!(args.format, Some(Format::Png)) { Encoding::Png } else { Encoding::Jpeg };
     let (screen, shot) =
         (call.screen(), Shot { crop, max_side: args.max_size, encoding, marks: args.marks, blanked: Vec::new() });
-    Ok(screen.showing(screen.screenshot(shot)).await?.into())
+    Ok(screen.screenshot(shot).await?.into())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -179,14 +179,12 @@ impl Call {
     }
 
     fn app_rules(&self) -> AppRules {
-        let options = &self.phone.options;
-        // A relay's own --apps is left out: its client, not the owner, may have written it.
-        let allowed = options.app_limits.allowed.iter().chain(&self.caller.grant.apps.allowed).flatten();
+        let named = self.caller.grant.apps.allowed.iter().flatten().chain(self.secure_apps());
         AppRules {
             home: self.phone.home.clone(),
             limits: self.app_limits(),
             sees_protected: self.caller.is_owner() || self.may_show("run_shell"),
-            secure_apps: (!self.caller.is_console()).then(|| allowed.chain(&options.secure_apps).cloned().collect()),
+            secure_apps: (!self.caller.is_console()).then(|| named.cloned().collect()),
         }
     }
 }

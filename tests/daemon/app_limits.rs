@@ -1,7 +1,9 @@
 //! `--apps` and `--deny-apps`: an agent learns nothing of a closed app, and does nothing to it.
 
 mod catalogue;
+mod launcher;
 mod names;
+mod pictures;
 mod secure;
 
 use serde_json::json;

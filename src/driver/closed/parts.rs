@@ -39,7 +39,7 @@ impl ScreenCall {
             if is_bar(window) {
                 erase_icons(tree, window, apps);
             } else {
-                parts.extend(outermost(tree, window, |node| launcher_part(node, window, apps)));
+                parts.extend(outermost(tree, window, |position| launcher_part(tree, position, window, apps)));
             }
             for (position, closure) in parts {
                 let bounds = tree.nodes()[position].bounds;
@@ -54,7 +54,8 @@ impl ScreenCall {
     /// A row does not name its package, so it is matched by its words to the notifications that Android lists.
     async fn closed_rows(&self, tree: &Tree, window: &Window, apps: &AppAccess) -> Vec<(usize, Closure)> {
         let is_listed = |node: &Node| node.parent.is_some_and(|parent| tree.nodes()[parent].short_id() == LIST);
-        let rows = outermost(tree, window, |node| (is_listed(node) || ROWS.contains(&node.short_id())).then_some(()));
+        let is_row = |node: &Node| is_listed(node) || ROWS.contains(&node.short_id());
+        let rows = outermost(tree, window, |position| is_row(&tree.nodes()[position]).then_some(()));
         let rows = rows.into_iter().map(|(position, ())| (position, words(tree.branch(position))));
         let rows: Vec<_> = rows.filter(|(_, words)| !words.is_empty()).collect();
         if rows.is_empty() {
@@ -96,18 +97,40 @@ fn erase_icons(tree: &mut Tree, bar: &Window, apps: &AppAccess) {
             && ["notification_icon", "notificationIcons", "heads_up"].iter().any(|it| id.starts_with(it)))
             || PROTECTED_LABELS.iter().any(|(label, _)| node.description.contains(label))
     };
-    for (position, ()) in outermost(tree, bar, |node| is_closed(node).then_some(())) {
+    for (position, ()) in outermost(tree, bar, |position| is_closed(&tree.nodes()[position]).then_some(())) {
         tree.erase(position, "");
     }
 }
 
-fn launcher_part(node: &Node, window: &Window, apps: &AppAccess) -> Option<Closure> {
+/// The app that a view in the launcher belongs to. A widget's views keep the ids of the app that made them.
+fn maker<'a>(node: &'a Node, window: &Window) -> Option<&'a str> {
+    // A launcher's own ids may be those of the one that it was made from.
+    let is_own = |package: &str| [&*window.package, "com.android.launcher3", SYSTEM_UI].contains(&package);
+    node.id
+        .split_once(":id/")
+        .map(|(package, _)| package)
+        .filter(|package| is_package_name(package) && !is_own(package))
+}
+
+/// A widget is closed whole, since some of its views may have no id.
+fn widget_closure(views: &[Node], window: &Window, apps: &AppAccess) -> Option<Closure> {
+    let mut makers = views.iter().filter_map(|view| maker(view, window)).peekable();
+    if makers.peek().is_none() {
+        return Closure::of(apps.check_unlimited("This widget's app is unknown"));
+    }
+    makers.find_map(|maker| Closure::of(apps.check(maker)))
+}
+
+fn launcher_part(tree: &Tree, position: usize, window: &Window, apps: &AppAccess) -> Option<Closure> {
+    let node = &tree.nodes()[position];
     if RECENTS.contains(&node.short_id()) && apps.is_limited() {
         return Closure::of(apps.check_unlimited("The list of recent apps shows every app"));
     }
-    // A widget's views keep the ids of the app that made them.
-    let maker = node.id.split_once(":id/").map(|(package, _)| package).filter(|package| is_package_name(package));
-    if let Some(maker) = maker.filter(|maker| !is_launcher(maker))
+    if node.class.ends_with("AppWidgetHostView") {
+        return widget_closure(tree.branch(position), window, apps);
+    }
+    // A vendor's launcher has views of its own under other packages' names.
+    if let Some(maker) = maker(node, window).filter(|maker| !is_launcher(maker))
         && let Some(closure) = Closure::of(apps.check(maker))
     {
         return Some(closure);
@@ -124,12 +147,12 @@ fn launcher_part(node: &Node, window: &Window, apps: &AppAccess) -> Option<Closu
     Some(Closure { hides: is_card, ..Closure::of(apps.check(package))? })
 }
 
-/// The nodes of a window for which `judge` has an answer, without those that lie inside another such node.
-fn outermost<T>(tree: &Tree, window: &Window, judge: impl Fn(&Node) -> Option<T>) -> Vec<(usize, T)> {
+/// The nodes of a window for whose position `judge` has an answer, without those that lie inside another such node.
+fn outermost<T>(tree: &Tree, window: &Window, judge: impl Fn(usize) -> Option<T>) -> Vec<(usize, T)> {
     let (mut found, mut position) = (Vec::new(), window.nodes.start);
     while position < window.nodes.end {
         let node = &tree.nodes()[position];
-        match judge(node).filter(|_| !node.invisible) {
+        match judge(position).filter(|_| !node.invisible) {
             Some(answer) => {
                 found.push((position, answer));
                 position += tree.branch(position).len();

@@ -2,7 +2,7 @@
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
-use simulated_phone::Screen;
+use simulated_phone::{Fault, Screen};
 
 use super::audit;
 use crate::support::{Rig, Running, assert_has, assert_lacks};
@@ -65,6 +65,18 @@ fn a_host_lends_other_clients_none_of_its_options() {
     assert_has(&tap(&mut host), "switched off");
     assert_has(&tap(&mut guest), "Tapped");
     assert_has(&rig.run(&["call", "run_shell", "command=true"]).err(), "switched off");
+}
+
+#[test]
+fn a_host_opens_no_secure_window_to_other_clients() {
+    for option in ["--secure-apps", "--apps"] {
+        let rig = Rig::shell();
+        rig.phone.show(Screen::Settings);
+        rig.phone.fail(Fault::SecureWindow);
+        let (mut host, mut guest) = (stdio(&rig, &[option, "Settings"]), stdio(&rig, &[]));
+        assert_has(&call(&mut host, "get_ui_dump", json!({})), "Bluetooth");
+        assert_has(&call(&mut guest, "get_ui_dump", json!({})), "marks its window secure");
+    }
 }
 
 #[test]

@@ -47,7 +47,8 @@ fn a_running_daemon_makes_lists_and_revokes_agents_tokens() {
     let (console, wanted) =
         (daemon.as_console(), json!({ "name": "Helper", "tools": ["Device"], "apps": ["Settings"] }));
     let agent = daemon.with_token(&field(&console, "/tokens", wanted.clone(), "token"));
-    assert_eq!(field(&daemon, "/tokens", wanted, "name"), "helper-2");
+    assert_has(&daemon.post("/tokens", &wanted).body, "only the owner may give it");
+    assert_eq!(field(&daemon, "/tokens", json!({ "name": "helper", "deny_apps": ["Notes"] }), "name"), "helper-2");
     assert_eq!(agent.tool_names(), ["get_device_info", "get_properties", "get_dumpsys"]);
     let listed: Value = serde_json::from_str(&send(&console, "GET", "/tokens", "").body).unwrap();
     let apps = json!({ "allowed": [["com.android.settings"]] });
