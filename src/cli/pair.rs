@@ -30,11 +30,11 @@ pub async fn run(Args { name, scope }: Args, setting: &Setting) -> Result<ExitCo
     Tokens::open(&home)?.check_free(&grant.name)?;
     let gives = match grant.role {
         Role::Agent => format!("the token {}, for {}", grant.name, grant.scope()),
-        _ => "the owner's token".into(),
+        _ => "the owner's token (at a sign-in, an agent's for all that is switched on)".into(),
     };
     say(format_args!("Pairing code: {}", pairing::offer(&home, grant)?));
     say(format_args!("It gives {gives}, once, within {} minutes.", pairing::MINUTES));
-    say("Type it into `android-mcpd connect` on the laptop, or into the console.");
+    say("Type it into `android-mcpd connect` on the laptop, the console, or a client's sign-in page.");
     if let Some(fingerprint) = lock::holder(&home).and_then(|daemon| daemon.fingerprint) {
         say(format_args!("Over a LAN, first check that it shows the certificate's SHA-256 as {fingerprint}"));
     }

@@ -73,12 +73,12 @@ pub async fn require_token(
 ) -> Result<Response, Refusal> {
     let (grant, token) = match bearer_token(request.headers()) {
         _ if peer.is_own_user => (Grant::owner(Role::Terminal), None),
-        None => return Ok(unauthorized(NO_TOKEN)),
+        None => return Ok(unauthorized(&app, &request, false)),
         Some(token) => match app.tokens.verify(token)? {
             Some(verified) => verified,
             None => {
                 app.throttle.note_failure(peer.address).await?;
-                return Ok(unauthorized(WRONG_TOKEN));
+                return Ok(unauthorized(&app, &request, true));
             }
         },
     };
@@ -110,8 +110,10 @@ fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
-fn unauthorized(message: &str) -> Response {
-    ([(WWW_AUTHENTICATE, "Bearer")], Refusal::new(StatusCode::UNAUTHORIZED, message)).into_response()
+fn unauthorized(app: &App, request: &Request, had_token: bool) -> Response {
+    let challenge = super::oauth::challenge(app, request.headers(), request.uri().path(), had_token);
+    let message = if had_token { WRONG_TOKEN } else { NO_TOKEN };
+    ([(WWW_AUTHENTICATE, challenge)], Refusal::new(StatusCode::UNAUTHORIZED, message)).into_response()
 }
 
 fn restrictions(app: &App, headers: &HeaderMap) -> Result<Restrictions> {

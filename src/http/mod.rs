@@ -5,6 +5,7 @@ mod console;
 mod flow;
 mod guard;
 mod legacy_sse;
+mod oauth;
 mod pairing;
 mod refusal;
 mod streamable;
@@ -61,10 +62,11 @@ pub fn router(app: Arc<App>) -> Router {
         .merge(worker::routes())
         .merge(console::api())
         .route_layer(middleware::from_fn_with_state(app.clone(), guard::require_token));
-    // A 404 asks for no token: clients probe /.well-known, and a 401 there starts OAuth.
+    // A 404 asks for no token, since clients probe /.well-known for documents that may not be there.
     let open = Router::new()
         .route("/healthz", get("ok\n"))
         .merge(pairing::routes())
+        .merge(oauth::routes())
         .merge(console::page())
         .fallback((StatusCode::NOT_FOUND, "Not found. MCP is at /mcp.\n"));
     with_token

@@ -20,8 +20,7 @@ use crate::state::grant::{Grant, Role};
 use crate::state::pairing;
 
 const CONSOLE_SECONDS: i64 = 12 * 60 * 60;
-
-static REDEEMING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+pub const WRONG_CODE: &str = "That code is wrong, used or too old. Run `android-mcpd pair` on the phone for a new one.";
 
 pub fn routes() -> Router<Arc<App>> {
     Router::new().route("/pair", post(pair).layer(DefaultBodyLimit::max(1024)))
@@ -40,19 +39,27 @@ async fn pair(
     Extension(peer): Extension<Arc<Peer>>,
     Json(Pairing { code, console }): Json<Pairing>,
 ) -> Result<Json<Value>, Refusal> {
-    let (redeeming, from) = (app.clone(), peer.address);
-    // Another process may hold the state's lock. One thread at most waits for it, however many strangers ask.
-    let alone = REDEEMING.lock().await;
-    let redeemed = blocking::run(move |_| {
-        let _alone = alone;
-        redeem(&redeeming, &code, from, console)
-    });
-    let Some(answer) = redeemed.await? else {
+    let from = peer.address;
+    let Some(answer) = one_at_a_time(&app, move |app| redeem(app, &code, from, console)).await? else {
         app.throttle.note_failure(peer.address).await?;
-        let message = "That code is wrong, used or too old. Run `android-mcpd pair` on the phone for a new one.";
-        return Err(Refusal::new(StatusCode::UNAUTHORIZED, message));
+        return Err(Refusal::new(StatusCode::UNAUTHORIZED, WRONG_CODE));
     };
     Ok(Json(answer))
+}
+
+/// Runs work that takes the state's lock for a caller with no token. Another process may hold that lock, and one
+/// thread at most waits for it, however many strangers ask.
+pub async fn one_at_a_time<T: Send + 'static>(
+    app: &Arc<App>,
+    work: impl FnOnce(&App) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    static WORKING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+    let (app, alone) = (app.clone(), WORKING.lock().await);
+    let working = blocking::run(move |_| {
+        let _alone = alone;
+        work(&app)
+    });
+    working.await
 }
 
 fn redeem(app: &App, code: &str, from: IpAddr, console: bool) -> Result<Option<Value>> {

@@ -1,6 +1,9 @@
 //! The bearer tokens. The file is read for each request, so a change takes effect at once.
 
+pub mod sign_in;
+
 use serde::{Deserialize, Serialize};
+use sign_in::SignIn;
 
 use super::Home;
 use super::grant::{Grant, NAME_LIMIT, OWNER, Role};
@@ -29,6 +32,21 @@ struct Issued {
     delegated: bool,
     #[serde(flatten)]
     grant: Grant,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sign_in: Option<SignIn>,
+}
+
+impl Issued {
+    fn admits(&self, token: &str) -> bool {
+        let is_right = self.sign_in.as_ref().map_or_else(|| has_hash(token, &self.sha256), |its| its.admits(token));
+        is_right && !self.grant.has_expired()
+    }
+
+    /// A sign-in's end moves with each refresh, and is left out so that its holder stays the same caller.
+    fn into_grant_and_hash(self) -> (Grant, String) {
+        let expires = self.grant.expires.filter(|_| self.sign_in.is_none());
+        (Grant { expires, ..self.grant }, self.sha256)
+    }
 }
 
 /// A stored token's hash, by which a running call learns that the token has ended.
@@ -75,17 +93,16 @@ impl Tokens {
     pub fn verify(&self, token: &str) -> Result<Option<(Grant, Option<TokenId>)>> {
         let stored = read(&self.home)?;
         let owner = self.owner_override.as_ref().or(stored.as_ref().map(|stored| &stored.owner));
-        let grant = match owner.is_some_and(|owner| has_hash(token, &sha256_hex(owner))) {
+        let found = match owner.is_some_and(|owner| has_hash(token, &sha256_hex(owner))) {
             true if self.owner_override.is_some() => return Ok(Some((Grant::owner(Role::Admin), None))),
-            true => Some(Grant::owner(Role::Admin)),
+            true => Some((Grant::owner(Role::Admin), sha256_hex(token))),
             false => {
                 let mut issued = stored.into_iter().flat_map(|stored| stored.issued);
-                issued.find(|issued| has_hash(token, &issued.sha256)).map(|issued| issued.grant)
+                issued.find(|issued| issued.admits(token)).map(Issued::into_grant_and_hash)
             }
         };
-        let sha256 = sha256_hex(token);
-        let grant = grant.filter(|grant| !grant.has_expired() && !is_revoked(&self.home, &sha256));
-        Ok(grant.map(|grant| (grant, Some(TokenId(sha256)))))
+        let found = found.filter(|(_, sha256)| !is_revoked(&self.home, sha256));
+        Ok(found.map(|(grant, sha256)| (grant, Some(TokenId(sha256)))))
     }
 
     /// Returns the new token, of which only a hash is kept. Only tokens that expire can share a name.
@@ -94,7 +111,7 @@ impl Tokens {
             if grant.expires.is_none() {
                 refuse_taken(stored.issued.iter().map(|issued| &issued.grant), &grant.name)?;
             }
-            stored.add(grant, false)
+            stored.add(grant, false, None)
         })
     }
 
@@ -102,12 +119,9 @@ impl Tokens {
     /// revoked with the owner's token.
     pub fn issue_numbered(&self, mut grant: Grant, delegated: bool) -> Result<(String, String)> {
         self.change(|stored| {
-            let stem: String = grant.name.chars().take(NAME_LIMIT - "-999".len()).collect();
-            let mut names = std::iter::once(grant.name).chain((2..).map(|number| format!("{stem}-{number}")));
-            let is_free = |name: &String| stored.issued.iter().all(|issued| issued.grant.name != *name);
-            grant.name = names.find(is_free).expect("the numbers do not end");
+            grant.name = stored.free_name(grant.name);
             let name = grant.name.clone();
-            Ok((stored.add(grant, delegated)?, name))
+            Ok((stored.add(grant, delegated, None)?, name))
         })
     }
 
@@ -135,9 +149,14 @@ impl Tokens {
         if hashes.is_empty() {
             bail!("No token is named {}. See `android-mcpd token list`.", quoted(&name));
         }
+        self.end(stored, &hashes)
+    }
+
+    /// The state must be locked.
+    fn end(&self, stored: Stored, hashes: &[String]) -> Result<()> {
         // Empty files, which a full disk can still take. They hold until tokens.json can be written.
         let marked = hashes.iter().try_for_each(|sha256| self.home.open(&revocation(sha256)).map(drop));
-        self.rewrite(stored, &hashes, |_| Ok(())).or_else(|error| marked.map_err(|_| error))
+        self.rewrite(stored, hashes, |_| Ok(())).or_else(|error| marked.map_err(|_| error))
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Stored) -> Result<T>) -> Result<T> {
@@ -178,12 +197,20 @@ impl Default for Stored {
 }
 
 impl Stored {
-    fn add(&mut self, grant: Grant, delegated: bool) -> Result<String> {
+    /// The name, numbered if it is taken.
+    fn free_name(&self, name: String) -> String {
+        let stem: String = name.chars().take(NAME_LIMIT - "-999".len()).collect();
+        let mut names = std::iter::once(name).chain((2..).map(|number| format!("{stem}-{number}")));
+        let is_free = |name: &String| self.issued.iter().all(|issued| issued.grant.name != *name);
+        names.find(is_free).expect("the numbers do not end")
+    }
+
+    fn add(&mut self, grant: Grant, delegated: bool, sign_in: Option<SignIn>) -> Result<String> {
         if self.issued.len() >= MOST_TOKENS && grant.role == Role::Agent {
             bail!("There are {MOST_TOKENS} tokens, which is the most. Revoke some: `android-mcpd token list`.");
         }
         let token = new_token();
-        self.issued.push(Issued { sha256: sha256_hex(&token), delegated, grant });
+        self.issued.push(Issued { sha256: sha256_hex(&token), delegated, grant, sign_in });
         Ok(token)
     }
 }

@@ -37,7 +37,7 @@ fn every_route_wants_the_token_and_names_the_header() {
 fn health_and_unknown_paths_want_none() {
     let daemon = Rig::shell().serve(&[]);
     assert_eq!(daemon.http("GET", "/healthz", &[], b"").body, "ok\n");
-    for path in ["/.well-known/oauth-authorization-server", "/register", "/mcp/x"] {
+    for path in ["/.well-known/openid-configuration", "/register", "/mcp/x"] {
         assert_eq!(daemon.http("GET", path, &[], b"").status, 404);
     }
 }

@@ -26,6 +26,7 @@ mod logs;
 mod manage;
 mod maps;
 mod messaging;
+mod oauth;
 mod options;
 mod outline;
 mod pairing;

@@ -2,6 +2,7 @@
 
 Each runs as a process of its own, since their versions cannot share one. It reads a line of JSON that says how to reach
 the server and prints the agreed revision; then it answers each [method, params] line with the result that it parsed.
+Given a callback address and no headers, it signs in: it prints {"open": PAGE}, and reads where the browser ended.
 """
 
 import base64
@@ -37,9 +38,11 @@ class Reply:
 
 
 class Client:
-    def __init__(self, sdk, server):
+    def __init__(self, sdk, server, sign_in=None):
         self.process = subprocess.Popen(SDKS[sdk], stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
         self.revision = self._exchange(server)
+        if sign_in:
+            self.revision = self._exchange(sign_in(self.revision["open"]))
 
     def request(self, method, **params):
         return self._exchange([method, params])

@@ -4,6 +4,7 @@ import json
 import sys
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from urllib.parse import parse_qsl, urlsplit
 
 import anyio
 from mcp.client import streamable_http
@@ -11,6 +12,39 @@ from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 
 import mcp
+
+
+class Storage:
+    tokens = client = None
+
+    async def get_tokens(self):
+        return self.tokens
+
+    async def set_tokens(self, tokens):
+        self.tokens = tokens
+
+    async def get_client_info(self):
+        return self.client
+
+    async def set_client_info(self, client):
+        self.client = client
+
+
+async def open_page(url):
+    print(json.dumps({"open": url}), flush=True)
+
+
+async def await_return():
+    query = dict(parse_qsl(urlsplit(json.loads(await anyio.to_thread.run_sync(sys.stdin.readline))).query))
+    return query["code"], query["state"]
+
+
+def sign_in_1(server):
+    from mcp.client.auth import OAuthClientProvider
+    from mcp.shared.auth import OAuthClientMetadata
+
+    metadata = OAuthClientMetadata(client_name="Interop client", redirect_uris=[server["callback"]])
+    return OAuthClientProvider(server["url"], metadata, Storage(), open_page, await_return)
 
 
 def older_transport(server):
@@ -22,7 +56,8 @@ def older_transport(server):
 @asynccontextmanager
 async def connect_1(server):
     if server["transport"] == "http":
-        transport = streamable_http.streamablehttp_client(server["url"], headers=server["headers"])
+        auth = sign_in_1(server) if "callback" in server else None
+        transport = streamable_http.streamablehttp_client(server["url"], headers=server.get("headers"), auth=auth)
     else:
         transport = older_transport(server)
     async with transport as (read, write, *_), mcp.ClientSession(read, write) as session:
@@ -32,13 +67,18 @@ async def connect_1(server):
 @asynccontextmanager
 async def connect_2(server):
     import httpx2
+    from mcp.client.oauth import BrowserAuth
 
     if server["transport"] == "http":
-        http = httpx2.AsyncClient(headers=server["headers"], timeout=90)
+        auth = BrowserAuth("Interop client", open_url=open_page) if "callback" in server else None
+        http = httpx2.AsyncClient(headers=server.get("headers"), auth=auth, timeout=90)
         transport = streamable_http.streamable_http_client(server["url"], http_client=http)
     else:
         transport = older_transport(server)
     async with mcp.Client(transport) as client:
+        if "callback" in server:
+            # BrowserAuth has had the code already, on a port of its own.
+            await await_return()
         yield client, client.protocol_version
 
 
