@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::{Setting, say, warn};
@@ -23,23 +24,63 @@ pub struct Args {
     /// Where to save a picture or a recording [default: a new temporary file]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Print one line of JSON, for a failure too: {"ok", "text", "files": [{"path", "mime_type"}]}
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     target: Target,
 }
 
+#[derive(Serialize)]
+struct Outcome {
+    ok: bool,
+    text: String,
+    files: Vec<Saved>,
+}
+
+#[derive(Serialize)]
+struct Saved {
+    path: String,
+    mime_type: Value,
+}
+
 pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
+    let as_json = args.json;
+    let outcome = match call(args, setting).await {
+        Err(error) if as_json => Outcome { ok: false, text: error.to_string(), files: Vec::new() },
+        outcome => outcome?,
+    };
+    if as_json {
+        say(json!(outcome));
+    } else {
+        let text = Some(outcome.text).filter(|text| !text.is_empty());
+        for line in text.into_iter().chain(outcome.files.iter().map(|file| format!("Saved {}", file.path))) {
+            if outcome.ok { say(line) } else { warn(line) }
+        }
+    }
+    Ok(if outcome.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+async fn call(args: Args, setting: &Setting) -> Result<Outcome> {
     let params = json!({ "name": args.tool, "arguments": named(&args.arguments)?, "_meta": { ONE_OFF: true } });
     let link = setting.link(args.target).await?;
     let result = Rpc::new(link).request("tools/call", params).await?;
-    let failed = result["isError"] == true;
+    let (mut ok, mut texts, mut files) = (result["isError"] != true, Vec::new(), Vec::new());
     for content in result["content"].as_array().into_iter().flatten() {
-        let line = match content["text"].as_str() {
-            Some(text) => text.to_owned(),
-            None => format!("Saved {}", save(content, args.output.clone())?.display()),
-        };
-        if failed { warn(line) } else { say(line) }
+        if let Some(text) = content["text"].as_str() {
+            texts.push(text.to_owned());
+            continue;
+        }
+        match save(content, args.output.clone()) {
+            Ok(path) => files.push(Saved { path: path.display().to_string(), mime_type: content["mimeType"].clone() }),
+            // The call was made all the same, so its text is kept.
+            Err(error) => {
+                ok = false;
+                texts.push(error.to_string());
+            }
+        }
     }
-    Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(Outcome { ok, text: texts.join("\n"), files })
 }
 
 /// Every value goes as text: the daemon knows each argument's type.

@@ -40,6 +40,7 @@ mod screenshot;
 mod sensors;
 mod service;
 mod shell;
+mod skill;
 mod steps;
 mod stored;
 mod tls;
