@@ -60,9 +60,33 @@ jobs:
           name: ${{ matrix.target }}
           path: dist
 
+  bundle:
+    needs: laptop
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          merge-multiple: true
+      - name: Pack the laptop builds for Claude Desktop, and describe them for the MCP registry
+        run: |
+          chmod +x dist/android-mcpd-x86_64-unknown-linux-gnu
+          version=$(dist/android-mcpd-x86_64-unknown-linux-gnu --version)
+          scripts/build-bundle dist "${version#* }" "$GITHUB_REPOSITORY"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: bundle
+          path: |
+            dist/android-mcpd.mcpb
+            dist/server.json
+
   publish:
     if: github.ref_type == 'tag'
-    needs: [android, laptop]
+    needs: [android, laptop, bundle]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

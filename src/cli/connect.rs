@@ -10,7 +10,10 @@ use crate::client::laptop::{self, Choices, Remote, Target};
 use crate::client::relay_stdio;
 use crate::client::worker::Occasion;
 use crate::error::{Because, Result, bail};
+use crate::state::Home;
 use crate::state::grant::Grant;
+use crate::state::secrets::sha256_hex;
+use crate::text::name_key;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,8 +47,8 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     )?;
     let (options, home) = setting.load()?;
     if args.stdio {
-        if let Some(code) = &args.code {
-            pair(&mut Remote::find(&args.target, &args.choices, &home).await?, Some(code)).await?;
+        if let Some(code) = args.code.as_deref().filter(|code| !code.trim().is_empty()) {
+            pair_once(&args, code, &home).await?;
         }
         let link = laptop::client_link(args.target, args.choices, home, Grant::agent(&args.client)?.name)?;
         relay_stdio(link.with_restrictions(&options.restrictions())?).await;
@@ -66,6 +69,16 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     }
     print_configs(&remote).await?;
     Ok(if rights.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// A client's settings pass the same code at every start, and a code works once.
+async fn pair_once(args: &Args, code: &str, home: &Home) -> Result<()> {
+    let used = format!("used-code-{}", &sha256_hex(name_key(code))[..16]);
+    if !home.path(&used).exists() {
+        pair(&mut Remote::find(&args.target, &args.choices, home).await?, Some(code)).await?;
+        home.open(&used)?;
+    }
+    Ok(())
 }
 
 async fn pair(remote: &mut Remote, code: Option<&str>) -> Result<()> {
