@@ -65,6 +65,7 @@ step_users() {
 }
 
 step_adb() {
+  scripts/with-adbd tests/real-adb-wireless "$target_dir"/debug/{android-mcpd,simulated-phone}
   scripts/with-adbd tests/real-adb "$target_dir"/debug/{android-mcpd,simulated-phone}
 }
 

@@ -62,7 +62,7 @@ impl Transports {
         }
         let phone = match self.can_reach_apps {
             true => "Open Chrome, with USB debugging on",
-            false => "Chrome on the phone needs a worker that su or Termux's adb started. Start one so",
+            false => "Chrome on the phone needs root or wireless debugging. Run `android-mcpd worker pair`",
         };
         bail!(
             "No browser is within reach. {phone}, or run `pkg install x11-repo && pkg install chromium`, or set devtools_url."

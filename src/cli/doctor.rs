@@ -44,7 +44,7 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     Ok(if checks.iter().all(|check| check.ok || !check.essential) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn show(Check { name, ok, essential, ms, detail, fix, .. }: &Check) {
+pub(super) fn show(Check { name, ok, essential, ms, detail, fix, .. }: &Check) {
     let verdict = match (ok, essential) {
         (true, _) => "ok",
         (false, false) => "warn",

@@ -81,7 +81,10 @@ async fn serve_http(app: Arc<App>, options: &Options, home: &Home) -> Result<()>
         tracing::warn!("The owner's token is short enough to guess. Use at least {SHORT_TOKEN} random characters.");
     }
     greet(&urls, address, identity.as_ref());
-    tokio::spawn(async move { say(format_args!("  Rights:  {}", app.gate.phone.exec.acquire_rights().await)) });
+    tokio::spawn(async move {
+        say(format_args!("  Rights:  {}", app.gate.phone.exec.acquire_rights().await));
+        super::worker::offer_rights(&app.gate.phone).await;
+    });
     http::serve_tcp(listener, identity.map(|identity| identity.acceptor), router).await;
     Ok(())
 }

@@ -1,13 +1,18 @@
 //! `android-mcpd worker`.
 
+mod first_start;
+mod input;
+mod pair;
+
 use std::process::ExitCode;
 
+pub use first_start::offer_rights;
 use serde_json::json;
 
 use super::{Setting, daemon, say};
 use crate::client::worker::Status;
 use crate::error::Result;
-use crate::exec;
+use crate::exec::{self, Exec};
 use crate::state::Home;
 
 #[derive(clap::Args)]
@@ -18,6 +23,11 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    /// Get shell rights with no laptop: pair with this phone's wireless debugging, and start it
+    Pair {
+        /// The six digits, if Android's pairing dialog shows them already
+        code: Vec<String>,
+    },
     /// Start it through su, rish or adb, even after a stop or a refusal
     Start,
     /// Stop it, and start none until `worker start` or `connect`
@@ -31,6 +41,15 @@ enum Action {
 
 pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     match args.action {
+        Action::Pair { code } => {
+            let (options, home) = setting.load()?;
+            let exec = Exec::new(&options, &home);
+            match code.is_empty() {
+                true => pair::guided(&exec, &mut input::Input::default()).await?,
+                false => pair::with_code(&exec, &code.join(" ")).await?,
+            }
+            return daemon::hosting(ask("/worker/start", setting), ExitCode::FAILURE).await;
+        }
         Action::Start => return ask("/worker/start", setting).await,
         Action::Status => return ask("/worker/status", setting).await,
         Action::Stop => {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use child::{Child, Ending, Output};
 pub use command::{Command, User};
-pub use rights::{ShellRights, own_binary, own_path, stop_worker};
+pub use rights::{AdbServer, PairingCode, RightsRoute, ShellRights, WIRELESS_FROM, own_binary, own_path, stop_worker};
 use slots::Slots;
 
 use crate::error::Result;

@@ -36,6 +36,15 @@ impl Paths {
         }
     }
 
+    /// A folder that only this user can enter. It is under `$PREFIX`, since `temp_dir` may be shared storage.
+    #[cfg(unix)]
+    pub fn private_folder(&self) -> crate::error::Result<tempfile::TempDir> {
+        use crate::error::Because;
+        let (parent, mode) = (self.prefix.join("tmp"), std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = tempfile::Builder::new().prefix("mcpd-").permissions(mode).tempdir_in(&parent);
+        folder.because(format_args!("Cannot make a folder in {}", parent.display()))
+    }
+
     pub fn is_android(&self) -> bool {
         self.system_bin.join("getprop").exists()
     }

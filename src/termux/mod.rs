@@ -11,6 +11,7 @@ pub mod hardware;
 pub mod location;
 pub mod notifications;
 pub mod number;
+pub mod reply;
 pub mod sensors;
 pub mod sms;
 

@@ -1,5 +1,10 @@
 //! Getting shell rights: each launcher, their order, consent, and a phone that has none.
 
+#[cfg(target_os = "linux")]
+mod first_start;
+#[cfg(target_os = "linux")]
+pub mod wireless;
+
 use serde_json::{Value, json};
 use simulated_phone::{Answer, Consent, Launcher, Uid};
 

@@ -12,7 +12,7 @@ use super::websocket;
 use crate::browser::cited;
 use crate::browser::connection::Connection;
 use crate::error::{Because, Error, Result, bail};
-use crate::exec::{Child, Command, Exec, own_path};
+use crate::exec::{AdbServer, Child, Command, Exec, own_path};
 
 const CHROME: &str = "chrome_devtools_remote";
 /// How long to wait for the error output of a relay process that has failed.
@@ -35,9 +35,9 @@ impl Carrier {
         if !exec.has_shell_rights().await {
             return None;
         }
-        match exec.rights.adb().await {
-            Some(_) => Some(Self::Adb),
-            None => exec.rights.su("").await.map(|_| Self::Root),
+        match exec.rights.su("").await {
+            Some(_) => Some(Self::Root),
+            None => exec.rights.is_paired().then_some(Self::Adb),
         }
     }
 }
@@ -75,10 +75,11 @@ impl Socket {
     }
 
     pub(super) async fn connect(&self, exec: &Exec) -> Result<(Connection, Option<String>)> {
-        let command = self.command(exec).await?.resident();
+        let (command, server) = self.command(exec).await?;
+        let command = command.resident();
         let (path, package) = self.discover(exec, &command).await?;
         let Child { stdin, stdout, ending } = exec.spawn(&command).await?;
-        Ok((websocket::open(join(stdout, stdin), &path, async { drop(ending) }).await?, package))
+        Ok((websocket::open(join(stdout, stdin), &path, async { drop((ending, server)) }).await?, package))
     }
 
     async fn discover(&self, exec: &Exec, command: &Command) -> Result<(String, Option<String>)> {
@@ -88,32 +89,32 @@ impl Socket {
             && let Ok(Ok(ending)) = timeout(LAST_WORDS, ending).await
             && !ending.stderr.trim().is_empty()
         {
-            let also = if self.carrier == Carrier::Adb { ", and see that `adb devices` lists this phone" } else { "" };
-            bail!("{} printed {}. Open the app{also}.", command.name(), cited(ending.stderr.trim()));
+            bail!("{} printed {}. Open the app.", command.name(), cited(ending.stderr.trim()));
         }
         found
     }
 
-    async fn command(&self, exec: &Exec) -> Result<Command> {
+    /// The process that carries the stream, and the adb server that must live as long.
+    async fn command(&self, exec: &Exec) -> Result<(Command, Option<AdbServer>)> {
         let name = &self.name;
-        let command = match self.carrier {
+        if self.carrier == Carrier::Adb {
+            let server = exec.rights.connect_wireless().await;
+            let server = server.map_err(|why| why.reworded(|why| format!("{self}, is out of reach: {why}.")))?;
             // Unlike `adb forward`, this opens no port.
-            Carrier::Adb => exec.rights.adb().await.map(|adb| adb.arg("raw").arg(format!("localabstract:{name}"))),
-            Carrier::Root => {
-                let binary =
-                    own_path().to_string_lossy().replace("/proc/self/", &format!("/proc/{}/", std::process::id()));
-                let binary = shlex::try_quote(&binary).because("Cannot name the daemon's binary")?;
-                exec.rights.su(&format!("unset LD_PRELOAD LD_LIBRARY_PATH; exec {binary} devtools-relay {name}")).await
-            }
-        };
-        command.ok_or_else(|| Error::new("The worker has stopped. Run `android-mcpd worker start`."))
+            return Ok((server.command().arg("raw").arg(format!("localabstract:{name}")), Some(server)));
+        }
+        let binary = own_path().to_string_lossy().replace("/proc/self/", &format!("/proc/{}/", std::process::id()));
+        let binary = shlex::try_quote(&binary).because("Cannot name the daemon's binary")?;
+        let relay =
+            exec.rights.su(&format!("unset LD_PRELOAD LD_LIBRARY_PATH; exec {binary} devtools-relay {name}")).await;
+        Ok((relay.ok_or_else(|| Error::new("The worker has stopped. Run `android-mcpd worker start`."))?, None))
     }
 }
 
 impl Display for Socket {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let what = if self.is_chrome() { "Chrome" } else { "a WebView" };
-        let how = if self.carrier == Carrier::Adb { "Termux's adb" } else { "a root relay" };
+        let how = if self.carrier == Carrier::Adb { "wireless debugging" } else { "a root relay" };
         write!(formatter, "{what} on the phone, through {how}")
     }
 }

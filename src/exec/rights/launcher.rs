@@ -1,7 +1,7 @@
 //! The programs that can run a script as shell or root. They only launch the worker: rish scrambles what it carries.
 
 use std::fmt::{self, Display};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -20,6 +20,9 @@ pub(super) const LAUNCH_TIME: Duration = Duration::from_secs(45);
 pub(super) enum Launcher {
     Su,
     Rish,
+    /// Termux's adb with a server and a key of our own, once `worker pair` has run.
+    Wireless,
+    /// Termux's adb with a server that the owner runs.
     Adb,
     /// `android-mcpd connect`, which the daemon cannot call on.
     Laptop,
@@ -29,10 +32,10 @@ impl Launcher {
     /// In the order in which they are tried.
     pub fn allowed_by(privilege: Privilege) -> &'static [Self] {
         match privilege {
-            Privilege::Auto => &[Self::Su, Self::Rish, Self::Adb],
+            Privilege::Auto => &[Self::Su, Self::Rish, Self::Wireless, Self::Adb],
             Privilege::Su => &[Self::Su],
             Privilege::Rish => &[Self::Rish],
-            Privilege::Adb => &[Self::Adb],
+            Privilege::Adb => &[Self::Wireless, Self::Adb],
             Privilege::Direct | Privilege::None => &[],
         }
     }
@@ -43,22 +46,8 @@ impl Launcher {
         let home = std::env::home_dir().filter(|_| self == Self::Rish);
         let folders =
             [paths.prefix.join("bin")].into_iter().chain(home.iter().flat_map(|home| [home.join("bin"), home.clone()]));
-        folders.map(|folder| folder.join(self.to_string())).find(|path| path.is_file())
-    }
-
-    /// Runs a script as shell or root. `serial` is for adb.
-    pub fn command(self, program: PathBuf, serial: Option<&str>, script: &str) -> Command {
-        match self {
-            Self::Su => Command::at(program).args(["-c", script]),
-            Self::Rish => {
-                let application = std::env::var("RISH_APPLICATION_ID").unwrap_or_else(|_| "com.termux".into());
-                Command::at(program)
-                    .env("RISH_APPLICATION_ID", application)
-                    .env("RISH_PRESERVE_ENV", 0)
-                    .args(["-c", script])
-            }
-            Self::Adb | Self::Laptop => adb(program, serial).args(["shell", "-T", script]),
-        }
+        let name = if self == Self::Wireless { Self::Adb } else { self }.to_string();
+        folders.map(|folder| folder.join(&name)).find(|path| path.is_file())
     }
 }
 
@@ -67,10 +56,25 @@ impl Display for Launcher {
         formatter.write_str(match self {
             Self::Su => "su",
             Self::Rish => "rish",
+            Self::Wireless => "wireless debugging",
             Self::Adb => "adb",
             Self::Laptop => "a laptop",
         })
     }
+}
+
+pub(super) fn su(program: PathBuf, script: &str) -> Command {
+    Command::at(program).args(["-c", script])
+}
+
+pub(super) fn rish(program: PathBuf, script: &str) -> Command {
+    let application = std::env::var("RISH_APPLICATION_ID").unwrap_or_else(|_| "com.termux".into());
+    Command::at(program).env("RISH_APPLICATION_ID", application).env("RISH_PRESERVE_ENV", 0).args(["-c", script])
+}
+
+/// `adb` is aimed at a device already.
+pub(super) fn adb_shell(adb: Command, script: &str) -> Command {
+    adb.args(["shell", "-T", script])
 }
 
 /// Has su give up root before the script runs. Samsung's DEFEX kills a root process that runs a program from outside
@@ -80,12 +84,12 @@ pub(super) fn su_as_shell(program: PathBuf, script: &str) -> Command {
     Command::at(program).arg("-g").arg(SHELL_UID).args(groups).arg(SHELL_UID).args(["-c", script])
 }
 
-/// Termux's adb, kept from starting its server: every app could use that, so only the owner may start it.
-pub(super) fn adb(program: PathBuf, serial: Option<&str>) -> Command {
+/// Termux's adb as a client of the owner's server, which it never starts: every app can use that one.
+pub(super) fn owners_adb(program: &Path) -> Command {
     let port = std::env::var("ANDROID_ADB_SERVER_PORT").unwrap_or_else(|_| "5037".into());
     // adb starts a server only for an address that it takes for local, and it knows no name for that but "localhost".
     let server = std::env::var("ADB_SERVER_SOCKET").unwrap_or_else(|_| format!("tcp:127.0.0.1:{port}"));
-    Command::at(program).env("ADB_SERVER_SOCKET", server).args(serial.into_iter().flat_map(|serial| ["-s", serial]))
+    Command::at(program).env("ADB_SERVER_SOCKET", server)
 }
 
 /// The serials of the usable devices in the output of `adb devices`.

@@ -3,7 +3,9 @@
 mod launcher;
 mod payload;
 mod record;
+mod route;
 mod search;
+mod wireless;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -14,9 +16,11 @@ use launcher::Launcher;
 pub use payload::{own_binary, own_path};
 pub use record::stop_worker;
 use record::{Record, Ticket, find_worker};
+pub use route::{RightsRoute, WIRELESS_FROM};
 use search::Reuse;
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout_at};
+pub use wireless::{AdbServer, PairingCode};
 
 use super::slots::Slots;
 use super::worker::client::{self, Line};
@@ -33,8 +37,8 @@ const SLOW_SEARCH: Duration = Duration::from_millis(500);
 const REST: Duration = Duration::from_secs(3);
 
 /// What to do when the daemon has no shell rights.
-const HOW_TO_GET_RIGHTS: &str = "Run `android-mcpd connect` on a laptop with USB debugging, or, with Shizuku, root \
-or wireless debugging set up, `android-mcpd worker start` on the phone.";
+const HOW_TO_GET_RIGHTS: &str = "Run `android-mcpd worker pair` in Termux (Android 11 or later), or \
+`android-mcpd connect` on a laptop with USB debugging. With Shizuku or root, run `android-mcpd worker start`.";
 const HOW_TO_ALLOW_RIGHTS: &str = "Restart the daemon without --privilege none.";
 
 pub struct ShellRights {
@@ -164,20 +168,14 @@ impl ShellRights {
         if self.check_allowed().is_err() || Record::read(&self.home)?.stopped || self.are_at_hand().await {
             return Ok(None);
         }
-        let ticket = self.ticket(Launcher::Laptop, None, Reuse::No).await?;
+        let ticket = self.ticket(Launcher::Laptop, Reuse::No).await?;
         Ok(Some((payload::script(&ticket, &self.paths)?, payload::first_line(&ticket)?)))
-    }
-
-    /// Termux's adb aimed at this phone, if that is what started the worker. Add the rest of its arguments.
-    pub async fn adb(&self) -> Option<Command> {
-        let worker = self.known_worker().await.filter(|worker| worker.launcher == Launcher::Adb)?;
-        Some(launcher::adb(Launcher::Adb.program(&self.paths)?, worker.serial.as_deref()))
     }
 
     /// A script to run as root, if su is what started the worker.
     pub async fn su(&self, script: &str) -> Option<Command> {
         self.known_worker().await.filter(|worker| worker.launcher == Launcher::Su)?;
-        Some(Launcher::Su.command(Launcher::Su.program(&self.paths)?, None, script))
+        Some(launcher::su(Launcher::Su.program(&self.paths)?, script))
     }
 
     async fn worker(self: &Arc<Self>, patience: Duration) -> Result<Arc<Ticket>> {

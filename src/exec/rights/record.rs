@@ -21,8 +21,6 @@ pub(super) struct Ticket {
     /// The SHA-256 of its binary.
     pub build: String,
     pub launcher: Launcher,
-    /// The device that Termux's adb reached it by.
-    pub serial: Option<String>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +32,8 @@ pub(super) struct Record {
     pub offers: Vec<Ticket>,
     /// The owner stopped the worker.
     pub stopped: bool,
+    /// `worker pair` has succeeded.
+    pub paired: bool,
     /// The owner said no to these.
     pub refused: Vec<Launcher>,
 }

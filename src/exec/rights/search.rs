@@ -49,7 +49,7 @@ impl ShellRights {
             return Ok(Some(worker));
         }
         let replace = async {
-            let ticket = self.ticket(worker.launcher, worker.serial.clone(), Reuse::No).await?;
+            let ticket = self.ticket(worker.launcher, Reuse::No).await?;
             let command =
                 Command::system("sh").args(["-c", &payload::script(&ticket, &self.paths)?]).timeout(LAUNCH_TIME);
             let line = Line::open(&worker.address).await.because("The old worker is gone")?;
@@ -60,17 +60,29 @@ impl ShellRights {
 
     async fn launch(&self, launcher: Launcher) -> Result<Ticket, Failure> {
         let program = launcher.program(&self.paths).ok_or(Failure::Absent)?;
-        let serial = if launcher == Launcher::Adb { Some(self.own_serial(&program).await?) } else { None };
-        let ticket = self.ticket(launcher, serial, Reuse::Yes).await?;
-        let script = payload::script(&ticket, &self.paths)?;
-        let run = async |command: Command| {
-            let command = command.resident();
-            self.deliver(&ticket, self.start(&command).await?, &command).await
-        };
-        match run(launcher.command(program.clone(), ticket.serial.as_deref(), &script)).await {
-            Err(Failure::Killed) if launcher == Launcher::Su => run(launcher::su_as_shell(program, &script)).await,
-            launched => launched,
+        match launcher {
+            Launcher::Su => match self.launch_by(launcher, |script| launcher::su(program.clone(), script)).await {
+                Err(Failure::Killed) => self.launch_by(launcher, |script| launcher::su_as_shell(program, script)).await,
+                launched => launched,
+            },
+            Launcher::Rish => self.launch_by(launcher, |script| launcher::rish(program, script)).await,
+            Launcher::Wireless => {
+                let server = self.connect_wireless().await?;
+                self.launch_by(launcher, |script| launcher::adb_shell(server.command(), script)).await
+            }
+            Launcher::Adb => {
+                let adb = self.owners_adb(&program).await?;
+                self.launch_by(launcher, |script| launcher::adb_shell(adb, script)).await
+            }
+            Launcher::Laptop => Err(Failure::Absent),
         }
+    }
+
+    /// `running` gives the command that runs a script as shell or root.
+    async fn launch_by(&self, launcher: Launcher, running: impl FnOnce(&str) -> Command) -> Result<Ticket, Failure> {
+        let ticket = self.ticket(launcher, Reuse::Yes).await?;
+        let command = running(&payload::script(&ticket, &self.paths)?).resident();
+        self.deliver(&ticket, self.start(&command).await?, &command).await
     }
 
     /// Only a connection tells whether it worked. What the launcher printed serves to explain a failure.
@@ -82,31 +94,36 @@ impl ShellRights {
         }
     }
 
-    /// The device of Termux's adb that is this phone. Any app can pose as adbd on loopback, and another phone may be
-    /// connected too, so a device gets the secret only after it has written where only this phone's shell user can.
-    async fn own_serial(&self, program: &Path) -> Result<String, Failure> {
-        let listing = self.run(launcher::adb(program.into(), None).arg("devices")).await?;
+    /// adb aimed at this phone, among the devices of the server that the owner runs.
+    async fn owners_adb(&self, program: &Path) -> Result<Command, Failure> {
+        let listing = self.run(launcher::owners_adb(program).arg("devices")).await?;
         for serial in launcher::serials(&listing.text()) {
-            let mark = self.paths.shell_tmp.join(format!("android-mcpd-mark-{}", secrets::random_id()));
-            let name = shlex::try_quote(&mark.to_string_lossy()).because("Cannot name Android's folders")?.into_owned();
-            let shell = |script: String| self.run(Launcher::Adb.command(program.into(), Some(serial), &script));
-            let _ = shell(format!("umask 022; : >{name}")).await;
-            let is_this_phone = mark.exists();
-            let _ = shell(format!("rm -f {name}")).await;
-            if is_this_phone {
-                return Ok(serial.into());
+            let adb = || launcher::owners_adb(program).args(["-s", serial]);
+            if self.is_this_phone(adb).await? {
+                return Ok(adb());
             }
         }
         Err(Failure::Other("it is not connected to this phone".into()))
     }
 
+    /// Any app can pose as adbd on loopback, and another phone may be connected too. So a device is trusted only after
+    /// it has written where only this phone's shell user can.
+    pub(super) async fn is_this_phone(&self, adb: impl Fn() -> Command) -> Result<bool> {
+        let mark = self.paths.shell_tmp.join(format!("android-mcpd-mark-{}", secrets::random_id()));
+        let name = shlex::try_quote(&mark.to_string_lossy()).because("Cannot name Android's folders")?.into_owned();
+        let _ = self.run(launcher::adb_shell(adb(), &format!("umask 022; : >{name}"))).await;
+        let is_marked = mark.exists();
+        let _ = self.run(launcher::adb_shell(adb(), &format!("rm -f {name}"))).await;
+        Ok(is_marked)
+    }
+
     /// A port and a secret for a new worker, on record before anyone is told.
-    pub(super) async fn ticket(&self, launcher: Launcher, serial: Option<String>, reuse: Reuse) -> Result<Ticket> {
+    pub(super) async fn ticket(&self, launcher: Launcher, reuse: Reuse) -> Result<Ticket> {
         let build = self.build().await?.to_owned();
         let free_port = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port))?.local_addr().map(|bound| bound.port());
         let address =
             Address { port: free_port(0).because("No port is free")?, secret: hex::encode(secrets::random_bytes()) };
-        let fresh = Ticket { address, build, launcher, serial };
+        let fresh = Ticket { address, build, launcher };
         Record::update(&self.home, move |record| {
             let is_as_good = |offer: &&Ticket| {
                 **offer == Ticket { address: offer.address.clone(), ..fresh.clone() }

@@ -12,6 +12,7 @@ use serde_json::json;
 use simulated_phone::Launcher;
 
 use super::fixture::{Listening, Site, click, evaluate, open};
+use crate::launchers::wireless;
 use crate::support::{BINARY, Daemon, Rig, assert_has, assert_lacks, eventually};
 use crate::worker::rig_with;
 
@@ -34,11 +35,18 @@ fn a_shared_browser_is_reached_by_each_route_and_only_its_web_pages() {
     assert_eq!(daemon.ok("browser_navigate", json!({ "action": "close" })), format!("Closed tab {name}."));
     eventually("the tab goes", || !daemon.ok("browser_tabs", json!({})).contains(name));
 
-    for (launcher, how) in [(Launcher::Su, "a root relay"), (Launcher::Adb, "Termux's adb")] {
-        through_the_phone(&rig_with(launcher), how, &browser, &site);
-    }
+    through_the_phone(&rig_with(Launcher::Su), "a root relay", &browser, &site);
     drop(browser);
     assert_has(&daemon.err("browser_tabs", json!({})), "Cannot reach the browser at devtools_url");
+}
+
+#[test]
+#[ignore = "needs Chromium and a network namespace"]
+fn in_netns_chrome_is_reached_through_wireless_debugging() {
+    let rig = wireless::isolated_rig();
+    wireless::pair(&rig);
+    let _adbd = rig.phone.switch_on_wireless_debugging();
+    through_the_phone(&rig, "wireless debugging", &Listening::start(), &Site::serve());
 }
 
 fn assert_fenced(daemon: &Daemon, tab: Option<&str>) {

@@ -1,5 +1,7 @@
 //! The three ways from Termux to the shell user, and what the phone's owner has allowed.
 
+mod wireless;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};

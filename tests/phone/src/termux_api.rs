@@ -86,6 +86,7 @@ fn receive(phone: &Phone, intent: &Intent) -> Answer {
         "Dialog" => acting::dialog,
         "MicRecorder" => acting::microphone,
         "Notification" => acting::notify,
+        "NotificationRemove" => |_, _, _| Some(String::new()),
         "SmsSend" => acting::send_sms,
         "TelephonyCall" => acting::call,
         "TextToSpeech" => acting::speak,

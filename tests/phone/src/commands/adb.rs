@@ -1,5 +1,7 @@
 //! An `adb` whose one device is the simulated phone. It speaks to no adb server.
 
+mod unix_server;
+
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::os::fd::{AsFd, OwnedFd};
@@ -11,6 +13,9 @@ use crate::{Consent, Launcher, Phone, Store, Uid};
 
 pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
     let phone = &call.phone;
+    if let Some(socket) = unix_server::socket() {
+        return unix_server::run(phone, &socket, args);
+    }
     let status = match phone.consent(Launcher::Adb) {
         Consent::Granted => Some("device"),
         Consent::Refused | Consent::Waiting => Some("unauthorized"),

@@ -40,7 +40,9 @@ impl<'a> Intent<'a> {
                 _ if self.package.is_some_and(|only| only != name) => false,
                 (None, Some(link)) => package.links.iter().any(|start| link.starts_with(start)),
                 (None, None) => match self.action {
-                    Some("android.settings.SETTINGS") => name == crate::ui::SETTINGS,
+                    Some("android.settings.SETTINGS" | "android.settings.APPLICATION_DEVELOPMENT_SETTINGS") => {
+                        name == crate::ui::SETTINGS
+                    }
                     action => action.is_none_or(|action| action == "android.intent.action.MAIN"),
                 },
             };
