@@ -9,6 +9,16 @@ pub struct LockState {
     pub locked: bool,
 }
 
+pub enum Clip {
+    Text(String),
+    /// A locked phone's clipboard reads as empty too.
+    Empty,
+    /// Its app marked it so, as password managers do. The text does not leave the bridge.
+    Sensitive,
+    /// A picture or a file.
+    Other,
+}
+
 /// A text that is on the clipboard in place of the owner's content. Dropping it puts that back too.
 pub struct HeldClip {
     bridge: Option<Bridge>,
@@ -20,6 +30,21 @@ impl Bridge {
     pub async fn lock_state(&self) -> Outcome<LockState> {
         let said = self.ask(Request::Lock).await?.body;
         Ok(LockState { awake: said.starts_with(b"awake "), locked: said.ends_with(b" locked") })
+    }
+
+    pub async fn clip(&self) -> Outcome<Clip> {
+        let said = self.ask(Request::Clip).await?.body;
+        Ok(match (said.strip_prefix(b"text "), &said[..]) {
+            (Some(b""), _) | (_, b"empty") => Clip::Empty,
+            (Some(text), _) => Clip::Text(String::from_utf8_lossy(text).into_owned()),
+            (_, b"sensitive") => Clip::Sensitive,
+            _ => Clip::Other,
+        })
+    }
+
+    /// Android drops a write that it does not allow, with no error.
+    pub async fn copy(&self, text: &str) -> Outcome<()> {
+        self.ask(Request::Copy(text.to_owned())).await.map(drop)
     }
 
     /// Fails with [`Failure::Declined`] if the clipboard holds a picture or a file, which could not be put back.

@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use context::{HeldClip, LockState};
+pub use context::{Clip, HeldClip, LockState};
 pub use display::{MAIN_DISPLAY, NewDisplay};
 use futures_util::{StreamExt, stream};
 pub use gesture::{Gesture, LONG_PRESS, Pinch, Point, Zoom};

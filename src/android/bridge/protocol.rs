@@ -54,6 +54,8 @@ pub enum Request {
     Perform { handle: String, action: i32 },
     Locate { handle: String, units: Range<usize> },
     Lock,
+    Clip,
+    Copy(String),
     Hold(String),
     Restore,
     Listen(u64),
@@ -85,7 +87,16 @@ impl Request {
     }
 
     pub fn needs_context(&self) -> bool {
-        matches!(self, Self::Lock | Self::Hold(_) | Self::Restore | Self::Display(_) | Self::Listen(_))
+        matches!(
+            self,
+            Self::Lock
+                | Self::Clip
+                | Self::Copy(_)
+                | Self::Hold(_)
+                | Self::Restore
+                | Self::Display(_)
+                | Self::Listen(_)
+        )
     }
 
     /// Whether it reads or touches one display.
@@ -134,6 +145,8 @@ impl Display for Request {
             }
             Self::Close => write!(line, "close"),
             Self::Lock => write!(line, "lock"),
+            Self::Clip => write!(line, "clip"),
+            Self::Copy(text) => write!(line, "copy {}", utf8_percent_encode(text, NON_ALPHANUMERIC)),
             Self::Hold(text) => write!(line, "hold {}", utf8_percent_encode(text, NON_ALPHANUMERIC)),
             Self::Restore => write!(line, "restore"),
             Self::Listen(listener) => write!(line, "listen {listener}"),

@@ -12,6 +12,7 @@ import android.content.ClipboardManager;
 import android.content.Context;
 import android.graphics.Typeface;
 import android.net.Uri;
+import android.os.PersistableBundle;
 import android.text.Spanned;
 import android.text.style.StyleSpan;
 import android.widget.EditText;
@@ -56,6 +57,26 @@ public class ContextTest extends Views {
         assertEquals("second", first().getText().toString());
         clipboard.restore();
         assertEquals("<b>old</b>", first().getHtmlText());
+    }
+
+    @Test
+    public void readsNeitherASensitiveClipNorAHeldTextAndACopyWaitsForThePaste() throws Exception {
+        ClipData password = ClipData.newPlainText(null, "secret");
+        PersistableBundle extras = new PersistableBundle();
+        extras.putBoolean("android.content.extra.IS_SENSITIVE", true);
+        password.getDescription().setExtras(extras);
+        manager().setPrimaryClip(password);
+        assertEquals("sensitive", clipboard.read());
+        manager().setPrimaryClip(ClipData.newRawUri("picture", Uri.parse("content://pictures/1")));
+        assertEquals("other", clipboard.read());
+
+        clipboard.copy("old");
+        assertTrue(clipboard.hold("typed"));
+        assertEquals("text old", clipboard.read());
+        clipboard.copy("new");
+        assertEquals("typed", first().getText().toString());
+        clipboard.restore();
+        assertEquals("new", first().getText().toString());
     }
 
     @Test

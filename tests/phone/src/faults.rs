@@ -25,6 +25,8 @@ pub enum Fault {
     ContextCrashesBridge,
     /// The clipboard holds a URI, which the shell user could not put back.
     ClipboardHoldsPicture,
+    /// The clip is marked as sensitive.
+    ClipboardHoldsPassword,
     /// No window has a root, as between two activities.
     NullRoot,
     /// The tree holds the system bars but not the app's window.
@@ -52,6 +54,8 @@ pub enum Fault {
     FrameTruncated,
     /// Xiaomi's refusal of INJECT_EVENTS to the shell user.
     InjectionRefused,
+    /// A window animates in, and the first event of an injection waits 5 s for it.
+    InjectionWaits,
     /// `input` delivers its event and then never returns.
     InputHangsAfterwards,
     /// The focused field loses every fourth character of a run of key events.

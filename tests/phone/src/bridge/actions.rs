@@ -72,6 +72,7 @@ fn inject(phone: &Phone, touch: bool, numbers: &[i32]) -> Option<Reply> {
         let exception = "java.lang.SecurityException: Injecting input events requires the INJECT_EVENTS permission";
         return Some(Reply::new("refused", exception));
     }
+    phone.await_animation();
     let mut at_ms = 0;
     for &[pause, action, first, second] in steps {
         at_ms += u64::try_from(pause).ok()?;

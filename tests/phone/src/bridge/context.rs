@@ -7,7 +7,7 @@ use super::actions::decode;
 use crate::commands::die;
 use crate::{Fault, Phone};
 
-pub(super) const NAMES: [&str; 3] = ["lock", "hold", "restore"];
+pub(super) const NAMES: [&str; 5] = ["lock", "clip", "copy", "hold", "restore"];
 
 /// The text that is held on the clipboard, and what was there before. It ends with the process.
 static HELD: Mutex<Option<(String, String)>> = Mutex::new(None);
@@ -22,6 +22,11 @@ pub(super) fn answer(phone: &Phone, words: &[&str]) -> Option<Reply> {
         ["lock"] => {
             let awake = if state.ui.awake { "awake" } else { "asleep" };
             Some(Reply::new("ok", format!("{awake} {}", if state.ui.locked { "locked" } else { "unlocked" })))
+        }
+        ["clip"] => Some(Reply::new("ok", read(phone))),
+        ["copy", text] => {
+            copy(phone, decode(text)?);
+            Some(Reply::new("ok", ""))
         }
         ["hold", text] => Some(hold(phone, decode(text)?)),
         ["restore"] => {
@@ -40,6 +45,25 @@ pub(super) fn lacking(phone: &Phone) -> Option<Reply> {
     }
     let refusal = || Reply::new("refused", "java.lang.NoSuchFieldException: mSystemThread");
     phone.strikes(&state, Fault::BridgeHasNoContext).then(refusal)
+}
+
+fn read(phone: &Phone) -> String {
+    let state = phone.state();
+    match &*HELD.lock().expect("no thread panics") {
+        Some((_, saved)) => format!("text {saved}"),
+        None if state.ui.locked || state.clipboard.is_empty() => "empty".into(),
+        None if phone.strikes(&state, Fault::ClipboardHoldsPicture) => "other".into(),
+        None if phone.strikes(&state, Fault::ClipboardHoldsPassword) => "sensitive".into(),
+        None => format!("text {}", state.clipboard),
+    }
+}
+
+fn copy(phone: &Phone, text: String) {
+    match &mut *HELD.lock().expect("no thread panics") {
+        Some((_, saved)) => *saved = text,
+        None if phone.take_fault(Fault::ClipboardWriteLost) => {}
+        None => phone.change(|state| state.clipboard = text),
+    }
 }
 
 fn hold(phone: &Phone, text: String) -> Reply {

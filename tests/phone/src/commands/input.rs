@@ -61,6 +61,7 @@ pub(super) fn run(call: &Call, mut args: &[&str]) -> Outcome {
 
 /// `None` when the arguments are wrong.
 fn inject(phone: &Phone, state: &State, command: &str, args: &[&str]) -> Option<()> {
+    phone.await_animation();
     let number = |at: usize| Some(args.get(at)?.parse::<f32>().ok()? as i32);
     let point = |at: usize| number(at).zip(number(at + 1));
     let duration = || args.get(4).map_or(Some(300), |ms| Some(u64::try_from(ms.parse::<i32>().ok()?).unwrap_or(300)));

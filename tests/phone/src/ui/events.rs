@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Rect, View, Window};
-use crate::{Advance, Phone, State, now_ms};
+use crate::{Advance, Fault, Phone, State, now_ms};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Input {
@@ -58,6 +58,13 @@ impl Phone {
     /// All input so far, oldest first.
     pub fn events(&self) -> Vec<Event> {
         self.journal("events")
+    }
+
+    /// See [`Fault::InjectionWaits`].
+    pub(crate) fn await_animation(&self) {
+        if self.take_fault(Fault::InjectionWaits) {
+            std::thread::sleep(std::time::Duration::from_secs(5));
+        }
     }
 
     /// Lets `act` change the state, given the windows that can take input, and records the event that it returns.

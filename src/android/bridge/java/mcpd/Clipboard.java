@@ -7,7 +7,7 @@ import android.content.Context;
 import android.os.Build;
 import android.os.PersistableBundle;
 
-/** Holds a text on the clipboard for one paste, and then puts back what was there. That never leaves this process. */
+/** Reads and writes the clipboard, or holds a text there for one paste and then puts back what was there. */
 final class Clipboard {
     /** System UI shows no preview of a clip that the shell marks so (its ClipboardListener). */
     private static final String NO_PREVIEW = "com.android.systemui.SUPPRESS_CLIPBOARD_OVERLAY";
@@ -21,6 +21,41 @@ final class Clipboard {
 
     Clipboard(ShellContext.Lazy context) {
         this.context = context;
+    }
+
+    /** Gives "text" and the text, "empty", "sensitive" or "other". During a paste it reads what will be put back. */
+    String read() throws Refusal, InterruptedException {
+        return context.use(new ShellContext.Work<String>() {
+            @Override
+            public String run(Context shell) {
+                ClipData clip = held == null ? manager(shell).getPrimaryClip() : saved;
+                if (clip == null || clip.getItemCount() == 0) {
+                    return "empty";
+                }
+                PersistableBundle extras = clip.getDescription().getExtras();
+                if (extras != null && extras.getBoolean(SENSITIVE)) {
+                    return "sensitive";
+                }
+                CharSequence text = clip.getItemAt(0).getText();
+                return text == null ? "other" : "text " + text;
+            }
+        });
+    }
+
+    /** During a paste the text waits for {@link #restore}, or it would be pasted in place of the one that is held. */
+    void copy(final String text) throws Refusal, InterruptedException {
+        context.use(new ShellContext.Work<Void>() {
+            @Override
+            public Void run(Context shell) {
+                ClipData clip = ClipData.newPlainText(null, text);
+                if (held == null) {
+                    manager(shell).setPrimaryClip(clip);
+                } else {
+                    saved = clip;
+                }
+                return null;
+            }
+        });
     }
 
     /** Returns false, with nothing changed, if what the clipboard holds could not be put back. */

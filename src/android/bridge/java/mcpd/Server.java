@@ -89,6 +89,11 @@ final class Server {
                 return new Reply("ok", before, Frame.of(automation.takeScreenshot()));
             case "lock":
                 return new Reply("ok", before, lock());
+            case "clip":
+                return new Reply("ok", before, clipboard.read());
+            case "copy":
+                clipboard.copy(text(words, 2));
+                return new Reply("ok", before, "");
             case "hold":
                 return new Reply(clipboard.hold(text(words, 2)) ? "ok" : "declined", before, "");
             case "restore":
