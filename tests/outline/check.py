@@ -4,8 +4,8 @@
 With bounds=true, every visible label must be in the outline, and every ref is tapped: each tap must reach the control
 of its line, and between them the taps must reach every control that is not covered.
 
-The plain outline must have every label of the app that a person can read, and a ref for every control but the
-wrappers, the dividers and the parts of a row that has one.
+The plain outline must have every label of the app that a person can read, and no ref but those that were tapped. A
+control may lack a ref there only as a divider, as a wrapper of controls that have one, or as a part of a row that has one.
 """
 
 import json
@@ -21,7 +21,7 @@ import compose
 import harness
 from captures import with_window_types
 from clients import CallError
-from model import Screen, area, box, clip, flag, holds, is_unreadable, squeezed, takes_taps
+from model import Screen, area, box, flag, holds, is_unreadable, squeezed, takes_taps
 
 QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 CONTROL = re.compile(r"^ *(@\d+)(.*)\[(\d+),(\d+)\]\[(\d+),(\d+)\]$", re.MULTILINE)
@@ -32,19 +32,39 @@ def unescaped(match):
     return chr(int(match[1], 16)) if match[1] else {"n": "\n", "r": "\r", "t": "\t"}.get(match[2], match[2])
 
 
+def quoted(outline):
+    return "\0".join(re.sub(r"\\u\{(\w+)\}|\\(.)", unescaped, text) for text in QUOTED.findall(outline))
+
+
 def said(outline):
-    return squeezed("\0".join(re.sub(r"\\u\{(\w+)\}|\\(.)", unescaped, text) for text in QUOTED.findall(outline)))
+    return squeezed(quoted(outline))
+
+
+def has(text, label):
+    """Whether the text holds the label, and not as a part of a longer number."""
+    before, after = (guard * end.isdigit() for guard, end in ((r"(?<!\d)", label[:1]), (r"(?!\d)", label[-1:])))
+    spaced = r"[\s,\u200c\u200d]*".join(map(re.escape, label))
+    return re.search(before + spaced + after, text) is not None
+
+
+def pieces(node, name):
+    """What must be kept of a label. Toolkits join a description from several texts, and pad it."""
+    label = node.get(name)[:TEXT_LIMIT]
+    if not node.get("class").endswith("TextView"):
+        label = re.sub(r"</?(font|b|em|span|strong|br)\b[^>]*>", "", label)
+    parts = re.split(r"\n|, ", label) if name == "content-desc" else [label]
+    return [squeezed(part) for part in parts if squeezed(part) and part != "image"]
 
 
 def check_labels(screen, client, counts):
-    plain, cut = said(client.text("get_ui_dump")), said(client.text("get_ui_dump", {"bounds": True}))
+    plain, cut = quoted(client.text("get_ui_dump")), said(client.text("get_ui_dump", {"bounds": True}))
     whole = said(client.text("get_ui_dump", {"bounds": True, "full_text": True}))
     for node, name, label in screen.labels():
         counts["labels"] += 1
         counts["labels cut at the stated length"] += len(label) > TEXT_LIMIT
         if squeezed(label) not in whole or squeezed(label[:TEXT_LIMIT]) not in cut:
             yield f"lost the label {label!r}"
-        if squeezed(label[:TEXT_LIMIT]) in plain:
+        if all(has(plain, piece) for piece in pieces(node, name)):
             continue
         if node in screen.furniture:
             counts["labels of keys and system bars, only with bounds"] += 1
@@ -68,6 +88,8 @@ def check_controls(screen, client, phone, counts):
     plain = set(re.findall(r"^ *(@\d+)", client.text("get_ui_dump"), re.MULTILINE))
     lines = [(reference, QUOTED.sub("", rest), tuple(map(int, edges))) for reference, rest, *edges in controls]
     with_a_line = {bounds for reference, rest, bounds in lines if reference in plain and "list" not in rest.split()}
+    for reference in plain - {reference for reference, _, _ in lines}:
+        yield f"only the plain outline has {reference}"
     lists = {bounds for _, rest, bounds in lines if "list" in rest.split()}
     for reference, rest, *edges in controls:
         words, bounds = QUOTED.sub("", rest).split(), tuple(map(int, edges))
@@ -107,11 +129,21 @@ def may_be_folded(screen, node, with_a_line):
     bounds = screen.visible[node]
     if node.get("class").endswith(("Button", "EditText")) or flag(node, "checkable"):
         return False
-    is_blank = not squeezed(node.get("text", "") + node.get("content-desc", "")) or is_unreadable(node, "content-desc")
-    is_wrapper = any(takes_taps(inner) or inner.get("text") for inner in node.iter() if inner is not node)
-    is_too_thin = min(bounds[2] - bounds[0], bounds[3] - bounds[1]) < 50
-    is_in_a_row = any(area(clip(bounds, row)) == area(bounds) for row in with_a_line)
-    return is_blank and (is_wrapper or is_too_thin or is_in_a_row)
+    is_blank = all(not squeezed(node.get(name, "")) or is_unreadable(node, name) for name in ("text", "content-desc"))
+    frame = next(frame for frame, nodes in screen.windows if node in nodes)
+    side, height = min(frame[2] - frame[0], frame[3] - frame[1]), frame[3] - frame[1]
+
+    def has_a_line(other):
+        return screen.visible.get(other) in with_a_line
+
+    inside = [inner for inner in node.iter() if inner is not node and inner in screen.visible]
+    is_wrapper = any(map(has_a_line, inside))
+    is_empty = not any(squeezed(inner.get("text", "")) for inner in inside)
+    is_too_thin = min(bounds[2] - bounds[0], bounds[3] - bounds[1]) <= side / 22
+    rows = (screen.visible[outer] for outer in screen.lineage(node) if has_a_line(outer))
+    is_in_a_row = any(row[3] - row[1] < height / 4 for row in rows)
+    # An icon in a row is a button of its own; a layout there is not.
+    return is_blank and (is_wrapper or (is_in_a_row and bool(inside)) or (is_empty and is_too_thin))
 
 
 def dumps(captures):

@@ -47,7 +47,11 @@ def is_unreadable(node, name):
     label, text = node.get(name, ""), node.get("text", "")
     if name == "text":
         return node.get("class").endswith(".Image") and re.fullmatch(r"\S{40,}", label)
-    is_test_id = all(re.fullmatch(r"image|[a-z\d]+([_.-][a-z\d]+)+", part, re.IGNORECASE) for part in label.split(", "))
+    # "Wi-Fi" and "notes.txt" are words.
+    is_its_id = re.search("[_-]", label) and node.get("resource-id", "").split(":id/")[-1] == label
+    is_test_id = is_its_id or all(
+        re.fullmatch(r"image|[\w.-]*(_[\w.-]*){3}", part, re.ASCII) for part in label.split(", ")
+    )
     numbers = re.findall(r"\d+", text)
     return name == "content-desc" and (is_test_id or (len(numbers) > 1 and numbers == re.findall(r"\d+", label)))
 
