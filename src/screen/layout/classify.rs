@@ -96,7 +96,7 @@ fn examine(tree: &Tree, window: &Window, known: &[Facts], position: usize) -> Fa
     facts.kind = kind(tree, position, class);
     // Older web views call a search box with suggestions a Spinner, as they do a menu. Only the box opens the keyboard.
     let is_typed_in = || node.focused && tree.windows.iter().any(|other| other.kind == WindowKind::Keyboard);
-    if facts.kind == Kind::Dropdown && facts.in_web_view && is_typed_in() {
+    if facts.kind == Kind::Dropdown && facts.in_web_view && (is_typed_in() || is_search_box(tree, window, position)) {
         facts.kind = Kind::Field;
     }
     // Flutter calls a row scrollable if it can be dragged.
@@ -123,6 +123,22 @@ fn examine(tree: &Tree, window: &Window, known: &[Facts], position: usize) -> Fa
         facts.kind = Kind::Button;
     }
     facts
+}
+
+/// Whether it spans most of the page, with a button beside it that starts or clears a search.
+fn is_search_box(tree: &Tree, window: &Window, position: usize) -> bool {
+    const WORDS: [&str; 6] = ["search", "搜索", "搜尋", "検索", "검색", "百度一下"];
+    const MOST_SIBLINGS: usize = 8;
+    let node = &tree.nodes[position];
+    let searches = |sibling: usize| {
+        let button = &tree.nodes[sibling];
+        let name = || format!("{} {}", button.text, button.description).to_lowercase();
+        button.class.ends_with("Button")
+            && button.bounds.is_level_with(node.bounds)
+            && WORDS.iter().any(|word| name().contains(word))
+    };
+    node.bounds.width() > window.bounds.width() / 2
+        && node.parent.is_some_and(|form| tree.children(form).take(MOST_SIBLINGS).any(searches))
 }
 
 /// Larger than an icon.

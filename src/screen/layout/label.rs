@@ -3,14 +3,21 @@
 use crate::screen::Node;
 
 const LONGEST_SCRAMBLED_ID: usize = 4;
+/// In bytes. It bounds the cost of comparing a description's lines.
+const LONGEST_REPEAT: usize = 200;
 
 /// Icon fonts live in the private use areas; U+FFFC stands for an inline picture.
 fn is_glyph(character: char) -> bool {
     matches!(character, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'.. | '\u{fffc}')
 }
 
+/// Marks of direction and zero-width spaces, which spammers strew through a text. The joiners change how it is drawn.
+fn is_undrawn(character: char) -> bool {
+    matches!(character, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
 fn is_blank(character: char) -> bool {
-    character.is_whitespace() || matches!(character, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}')
+    character.is_whitespace() || is_undrawn(character) || matches!(character, '\u{200c}' | '\u{200d}')
 }
 
 pub fn is_legible(text: &str) -> bool {
@@ -33,7 +40,8 @@ pub fn clean(text: &str) -> String {
         _ => text,
     };
     let plain = |character| if matches!(character, '\u{a0}' | '\u{202f}') { ' ' } else { character };
-    let kept: String = text.chars().filter(|&character| !is_glyph(character)).map(plain).collect();
+    let kept: String =
+        text.chars().filter(|&character| !is_glyph(character) && !is_undrawn(character)).map(plain).collect();
     kept.trim_matches(is_blank).to_owned()
 }
 
@@ -106,6 +114,23 @@ fn without_tags(text: &str) -> String {
     plain
 }
 
+/// A description without what its toolkit added in joining the texts of a control.
+fn without_padding(description: String) -> String {
+    // Flutter puts the drawn texts after a sentence that has said them all.
+    if let Some((first, rest)) = description.split_once('\n')
+        && rest.len() <= LONGEST_REPEAT
+        && rest.lines().all(|line| line.contains(char::is_alphabetic) && line != first && says(first, line))
+    {
+        return first.to_owned();
+    }
+    // React Native joins with commas, and leaves a gap for each icon.
+    let parts = || description.split(", ");
+    if parts().any(|part| part.trim().is_empty()) {
+        return parts().filter(|part| !matches!(part.trim(), "" | "image")).collect::<Vec<_>>().join(", ");
+    }
+    description
+}
+
 /// The texts of one line. A description often repeats the texts beside it, and then only the fuller one stays.
 /// Two equal texts both stay, since both are drawn.
 #[derive(Default)]
@@ -155,7 +180,11 @@ impl Label {
     /// The texts that tell a reader something.
     pub fn shown(&self) -> Vec<String> {
         let parts = || self.parts.iter().filter(|part| !part.is_noise);
-        let plain = |part: &Part| if part.is_literal { part.text.clone() } else { without_tags(&part.text) };
+        let plain = |part: &Part| match (part.is_literal, part.drawn) {
+            (true, _) => part.text.clone(),
+            (false, true) => without_tags(&part.text),
+            (false, false) => without_padding(without_tags(&part.text)),
+        };
         let mut shown: Vec<(String, bool)> = parts().map(|part| (plain(part), part.drawn)).collect();
         // Chinese puts no space between a count and what it counts: "2018" is drawn, "2018弹幕" is spoken.
         shown.dedup_by(|(next, is_drawn), (text, _)| {
@@ -169,6 +198,11 @@ impl Label {
             }
             is_fuller
         });
+        // A title bar that folds up holds its title and subtitle twice.
+        let (first, second) = shown.split_at(shown.len() / 2);
+        if first.len() > 1 && first == second && first.iter().all(|(text, _)| text.contains(char::is_alphabetic)) {
+            shown.truncate(shown.len() / 2);
+        }
         shown.into_iter().map(|(text, _)| text).collect()
     }
 

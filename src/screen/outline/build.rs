@@ -236,6 +236,12 @@ fn repeats(tree: &Tree, previous: &Element, element: &Element) -> bool {
 }
 
 fn describe_field(node: &Node, element: &mut Element, label: &mut Label) {
+    // An older web view gives what its search box holds as the description.
+    if node.class.ends_with("Spinner") && node.text.is_empty() && !node.password {
+        element.hint = label::clean(&node.hint);
+        element.value = Some(node.description.clone());
+        return;
+    }
     let is_empty = node.text_is_hint();
     element.hint = label::clean(if is_empty && node.hint.is_empty() { &node.text } else { &node.hint });
     element.password = node.password;

@@ -12,26 +12,28 @@ const NOTHING: &str = "The outline is as last shown.";
 /// `None` if the window is another, or the changes come to half of the new outline.
 pub fn changes(old: &str, new: &str) -> Option<String> {
     // The sentences that end an outline say what it leaves out, so they are always repeated.
-    let is_sentence = |line: &&str| line.ends_with('.');
+    let is_sentence = |line: &&str| line.starts_with(char::is_uppercase) && line.ends_with('.');
     let old_lines: Vec<&str> = old.lines().filter(|line| !is_sentence(line)).collect();
     let (sentences, new_lines): (Vec<&str>, Vec<&str>) = new.lines().partition(is_sentence);
     if old_lines.first() != new_lines.first() {
         return None;
     }
     let kept = kept_lines(&old_lines, &new_lines);
+    // A control that has moved or changed is told once, as it now is.
+    let still_there: HashSet<&str> = new_lines.iter().filter_map(|line| ref_of(line)).collect();
     let mut text = String::new();
     let (mut old_from, mut new_from) = (0, 0);
     for (old_to, new_to) in kept.into_iter().chain([(old_lines.len(), new_lines.len())]) {
         let (gone, added) = (&old_lines[old_from..old_to], &new_lines[new_from..new_to]);
+        let is_gone = |line: &&str| ref_of(line).is_none_or(|reference| !still_there.contains(reference));
+        let left: Vec<&str> = gone.iter().copied().filter(is_gone).collect();
         // The line above says where a change is, unless a control is seen to take another's place.
         let is_placed =
             gone.iter().any(|line| ref_of(line).is_some()) && added.first().is_none_or(|line| is_named(line));
-        if !is_placed && gone.len() + added.len() > 0 && new_from > 1 {
+        if !is_placed && left.len() + added.len() > 0 && new_from > 1 {
             text.extend(["\n", new_lines[new_from - 1]]);
         }
-        let restated: HashSet<&str> = added.iter().filter_map(|line| ref_of(line)).collect();
-        let gone = gone.iter().filter(|line| ref_of(line).is_none_or(|reference| !restated.contains(reference)));
-        tell_gone(&gone.copied().collect::<Vec<_>>(), &mut text);
+        tell_gone(&left, &mut text);
         for line in added {
             text.extend(["\n+ ", line]);
         }

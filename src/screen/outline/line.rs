@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 
 use crate::screen::layout::label;
-use crate::screen::{Element, Kind, Options, Screen};
+use crate::screen::{Element, Fold, Kind, Options, Screen};
 use crate::text::{quoted, shorten};
 
 /// How many characters of one text are shown unless it is asked for whole.
@@ -20,7 +20,8 @@ impl Screen {
     pub fn lines(&self, elements: &[&Element]) -> String {
         let line = |element: &&Element| {
             let line = self.lone_line(element, true);
-            match self.ancestors(element).next().filter(|row| !row.shown.is_empty()) {
+            let row = self.ancestors(element).find(|row| row.fold == Fold::No);
+            match row.filter(|row| !row.shown.is_empty()) {
                 Some(row) => format!("{line} in {}", quoted(shorten(&row.shown.join(" | "), NAME_LIMIT))),
                 None => line,
             }
@@ -30,7 +31,7 @@ impl Screen {
 
     fn lone_line(&self, element: &Element, centre: bool) -> String {
         let mut page = Page { screen: self, options: &Options::default(), text: String::new(), cut: false };
-        page.line(element, centre, false);
+        page.line(element, centre, None);
         page.text
     }
 
@@ -69,7 +70,9 @@ impl Page<'_> {
         }
     }
 
-    pub fn line(&mut self, element: &Element, centre: bool, said_already: bool) {
+    /// `row` is the element that it is nested in, if that has a line above it.
+    pub fn line(&mut self, element: &Element, centre: bool, row: Option<&Element>) {
+        let said_already = row.is_some() && self.screen.repeats_its_row(element);
         let kind = element.kind;
         let all = self.options.lists_all();
         let texts = if all { &element.texts } else { &element.shown };
@@ -117,18 +120,26 @@ impl Page<'_> {
         if self.options.bounds {
             self.word(element.bounds);
         } else if (centre && !is_area) || !(is_named || shows_id || is_plain) {
-            self.word(format_args!("at {}", element.bounds.centre()));
+            match row.filter(|_| !element.twin).and_then(|row| side_in_row(element, row)) {
+                Some(side) => self.word(format_args!("at {side}")),
+                None => self.word(format_args!("at {}", element.bounds.centre())),
+            }
         }
     }
 
     fn quote<'t>(&mut self, prefix: &str, texts: impl IntoIterator<Item = &'t String>) {
         let (mut joined, mut left_out) = (String::new(), 0);
-        let mut gap = "";
+        let (mut gap, mut follows_sign) = ("", false);
         for text in texts {
             // The screen's own separator does for ours.
             let is_separator = matches!(text.as_str(), "·" | "•" | "|");
-            joined.push_str(if is_separator && !gap.is_empty() { " " } else { gap });
+            // Shops draw the sign of a price smaller, as a text of its own.
+            let is_price = follows_sign && text.starts_with(char::is_numeric);
+            if !is_price {
+                joined.push_str(if is_separator && !gap.is_empty() { " " } else { gap });
+            }
             gap = if is_separator { " " } else { " | " };
+            follows_sign = matches!(text.as_str(), "¥" | "￥");
             match text.char_indices().nth(TEXT_LIMIT).filter(|_| !self.options.full_text) {
                 Some((end, _)) => {
                     joined.extend([&text[..end], "…"]);
@@ -142,6 +153,19 @@ impl Page<'_> {
             self.cut = true;
             self.word(format_args!("(+{left_out} characters)"));
         }
+    }
+}
+
+/// At which end of its named row a control is, which tells an avatar from a menu better than its coordinates do.
+fn side_in_row(element: &Element, row: &Element) -> Option<&'static str> {
+    let (part, whole) = (element.bounds, row.bounds);
+    let third = whole.width() / 3;
+    if row.shown.is_empty() || row.kind.is_list() {
+        None
+    } else if part.right <= whole.left + third {
+        Some("left")
+    } else {
+        (part.left >= whole.right - third).then_some("right")
     }
 }
 

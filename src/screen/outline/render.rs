@@ -54,8 +54,8 @@ impl Screen {
                         page.heading(window);
                     }
                     page.sentence(" ".repeat(indent));
-                    let is_repeat = element.parent.is_some_and(|row| listed[row]) && self.repeats_its_row(element);
-                    page.line(element, needs_its_centre(element), is_repeat);
+                    let row = element.parent.filter(|&row| listed[row]).map(|row| &self.elements[row]);
+                    page.line(element, needs_its_centre(element), row);
                 }
             }
         }

@@ -2,13 +2,14 @@
 
 use crate::screen::layout::classify::{self, Facts};
 use crate::screen::refs::hash::hash;
-use crate::screen::refs::words::{Words, is_clock};
+use crate::screen::refs::words::{Words, has_amount, is_clock};
 use crate::screen::{Element, Kind, Node, Rect, Screen};
 
 /// A subtree with more labels than this is a section, whose content changes as it scrolls.
 const MOST_LABELS_IN_A_ROW: u32 = 16;
 /// How many lines before a control may name it, where no node groups them.
 const LOOK_BACK: usize = 8;
+const MOST_AMOUNTS: usize = 32;
 
 pub struct Context<'a> {
     screen: &'a Screen,
@@ -24,6 +25,8 @@ pub struct Context<'a> {
     said: Vec<Words>,
     /// For each element, its texts and, if it is no larger than a card, the plain texts in it.
     held: Vec<Words>,
+    /// For each window, the elements that show a sum of money and cannot scroll away.
+    amounts: Vec<Vec<usize>>,
 }
 
 impl<'a> Context<'a> {
@@ -71,12 +74,37 @@ impl<'a> Context<'a> {
                 held[holder] = held[holder].plus(words);
             }
         }
-        Self { screen, sums, plain_sums, rows, others, said, held }
+        let mut amounts = vec![Vec::new(); tree.windows.len()];
+        for (position, line) in screen.elements.iter().enumerate() {
+            let is_fixed_text = matches!(line.kind, Kind::Text | Kind::Button) && holds_still(facts, line.node);
+            let has_room = amounts[line.window].len() < MOST_AMOUNTS;
+            if is_fixed_text && has_room && !line.covered && line.texts.iter().any(|text| has_amount(text)) {
+                amounts[line.window].push(position);
+            }
+        }
+        Self { screen, sums, plain_sums, rows, others, said, held, amounts }
     }
 
     /// The words of the row that the element at `position` is part of, without its own.
     /// `None` if they may have scrolled out of sight.
     pub fn row(&self, position: usize) -> Option<Words> {
+        self.words_around(position).map(|words| words.plus(self.amounts_above(position)))
+    }
+
+    /// "Confirm" agrees to the sum above it, however far off that stands. A keypad's digits agree to nothing.
+    fn amounts_above(&self, position: usize) -> Words {
+        let Screen { facts, elements, .. } = self.screen;
+        let button = &elements[position];
+        let is_worded = button.texts.iter().any(|text| text.contains(char::is_alphabetic));
+        if button.kind != Kind::Button || !is_worded || !holds_still(facts, button.node) {
+            return Words::default();
+        }
+        let above =
+            self.amounts[button.window].iter().filter(|&&amount| elements[amount].bounds.bottom <= button.bounds.top);
+        above.fold(Words::default(), |sum, &amount| sum.plus(self.said[amount]))
+    }
+
+    fn words_around(&self, position: usize) -> Option<Words> {
         let Screen { tree, facts, elements, .. } = self.screen;
         let element = &elements[position];
         let list = facts[element.node].list.map(|list| &facts[list]);
@@ -158,8 +186,8 @@ impl<'a> Context<'a> {
         let bar_end = window.bounds.top.saturating_add(window.bounds.height().max(window.bounds.width()) / 7);
         let in_bar = window.nodes.clone().filter(|&position| {
             let (node, about) = (&tree.nodes[position], &facts[position]);
-            let holds_still = |list: usize| classify::is_pager(tree, list) || only_folds_a_bar(&facts[list]);
-            let is_fixed = || about.list.is_none_or(holds_still);
+            let stays = |list: usize| classify::is_pager(tree, list) || only_folds_a_bar(&facts[list]);
+            let is_fixed = || about.list.is_none_or(stays);
             about.bounds.centre().y < bar_end && names_a_row(facts, about) && is_fixed() && !is_clock(said(node))
         });
         let mut titles: Vec<usize> = in_bar.take(MOST_LABELS_IN_A_ROW as usize).collect();
@@ -191,6 +219,12 @@ impl<'a> Context<'a> {
 fn floats(card: Rect, window: Rect) -> bool {
     let (side, top) = (window.width() / 20, window.height() / 7);
     card.left - side > window.left && card.right + side < window.right && card.top - top > window.top
+}
+
+/// Whether it is in no list, or only in a scroll view whose content fits.
+fn holds_still(facts: &[Facts], node: usize) -> bool {
+    let frame = facts[node].list.map(|list| &facts[list]);
+    frame.is_none_or(|frame| !frame.kind.is_list() && !frame.holds_rows && frame.list.is_none())
 }
 
 /// A scroll view round a title bar and a list only lets the bar fold up.

@@ -36,7 +36,21 @@ fn fit_line(element: &Element, phrase: &Phrase) -> Fit {
     if element.texts.len() > 1 {
         fit = fit.max(phrase.fit_row(element.texts.iter().map(String::as_str)));
     }
+    fit = fit.max(fit_across_shown(element, phrase));
     // An id is the name of a control that has no other.
     let goes_by_id = phrase.is_id() || (element.reference.is_some() && element.words().next().is_none());
     fit.max(phrase.fit_id(&element.id).min(if goes_by_id { Fit::Whole } else { Fit::Letters }))
+}
+
+/// A caller copies a line as the outline shows it. A phrase within one folded part is that part's to answer.
+fn fit_across_shown(element: &Element, phrase: &Phrase) -> Fit {
+    if element.shown.len() < 2 || element.shown == element.texts {
+        return Fit::None;
+    }
+    match phrase.fit_row(element.shown.iter().map(String::as_str)) {
+        fit if element.shown.iter().any(|part| phrase.fit(part) >= fit) => Fit::None,
+        // Texts that only share a line are no one thing to touch.
+        fit if element.reference.is_none() => fit.min(Fit::Words),
+        fit => fit,
+    }
 }

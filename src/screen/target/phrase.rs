@@ -28,13 +28,19 @@ const NEGATIONS_BEFORE: &str = "not notyet no non un never dont doesnt didnt can
 const NEGATIONS_AFTER: &str =
     "nicht değil नहीं しない しません されていません していません できません なし 안함 안됨 되지않";
 const PUNCTUATION: &str = ".,:;!?-_|/\\\"()[]{}*·•。、「」『』《》【】«»‹›¿¡،؟।";
-/// Icons that may mean "not".
-const CROSSES: &str = "✕✖✗✘❌❎🚫⛔";
+/// Icons that may mean "not", "more" or "less".
+const TELLING_ICONS: &str = "✕✖✗✘❌❎🚫⛔👎➕➖≠≤≥";
+/// What toolkits put after a name for a screen reader: the control's role or state.
+const REMARKS: &str = "tab button heading link switch toggle checkbox selected unselected checked unchecked on off \
+    connected disconnected enabled disabled expanded collapsed new unread \
+    按钮 按鈕 标签 標籤 选项卡 已选中 未选中 已选择 已选定 已开启 已关闭 开启 关闭 已连接 未连接 タブ ボタン 탭 버튼";
 
 /// What a caller wrote. `a|b` stands for either.
 pub struct Phrase {
     folded: String,
     key: String,
+    /// The key of its parts as the texts of a row, between which two numbers need no space.
+    row_key: String,
     alternatives: Vec<String>,
 }
 
@@ -45,7 +51,8 @@ impl Phrase {
         let is_choice = folded.contains('|') && !folded.contains(" | ");
         let alternatives = folded.split('|').filter(|_| is_choice).map(|one| Spelling::of([one]).key);
         let alternatives = alternatives.filter(|key| !key.is_empty()).collect();
-        Self { key: Spelling::of([&*folded]).key, alternatives, folded }
+        let row_key = Spelling::of(folded.split(" | ")).key;
+        Self { key: Spelling::of([&*folded]).key, row_key, alternatives, folded }
     }
 
     pub fn fit(&self, text: &str) -> Fit {
@@ -68,21 +75,24 @@ impl Phrase {
     pub(super) fn fit_row<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> Fit {
         let texts: Vec<String> = texts.into_iter().map(fold).collect();
         let spelling = Spelling::of(texts.iter().map(String::as_str));
-        match spelling.fit(&self.key) {
+        match spelling.fit(&self.row_key) {
             Fit::Whole if self.folded.contains('|') => Fit::Exact,
             fit => fit.max(self.fit_spelling(&spelling)),
         }
     }
 
     /// A description is written for a screen reader: the name, then a comma and the state. Flutter gives each of a
-    /// control's texts a line.
+    /// control's texts a line. It also gives a drawn sentence as a description, so "No, delete it" must stay whole.
     pub(super) fn fit_description(&self, description: &str) -> Fit {
         let fit = self.fit(description);
         if fit != Fit::Words {
             return fit;
         }
-        let name = [", ", "，", "、", "، "].iter().filter_map(|comma| Some(description.split_once(comma)?.0)).min();
-        fit.max(self.fit(name.unwrap_or_default()).max(self.fit_row(description.lines())).min(Fit::Whole))
+        let parts = [", ", "，", "、", "، "].iter().filter_map(|comma| description.split_once(comma)).min();
+        let name = parts.filter(|(_, rest)| is_remark(rest)).map_or(Fit::None, |(name, _)| self.fit(name));
+        let is_wrapped = description.lines().nth(1).is_some_and(|next| next.starts_with(char::is_lowercase));
+        let line = if is_wrapped { Fit::None } else { self.fit_row(description.lines()) };
+        fit.max(name.max(line).min(Fit::Whole))
     }
 
     pub(super) fn is_id(&self) -> bool {
@@ -113,6 +123,12 @@ impl Phrase {
     fn fit_spelling(&self, spelling: &Spelling) -> Fit {
         self.keys().map(|key| spelling.fit(key)).fold(Fit::None, Fit::max)
     }
+}
+
+/// Whether what follows a name starts with a role, a state or a count.
+fn is_remark(rest: &str) -> bool {
+    let first = rest.trim_start().split(|character: char| !character.is_alphanumeric()).next().unwrap_or_default();
+    first.contains(char::is_numeric) || REMARKS.split(' ').any(|remark| remark.eq_ignore_ascii_case(first))
 }
 
 /// "Inbox" of "Inbox (3)".
@@ -150,6 +166,7 @@ impl Spelling {
     fn add(&mut self, text: &str) {
         let (mut least, mut previous) = (Gap::Texts, ' ');
         for (at, character) in text.char_indices().filter(|&(_, character)| character != '\'') {
+            let character = if character == '−' { '-' } else { character };
             let digits_next = text[at..].chars().skip(1).take(3).take_while(|next| next.is_numeric()).count();
             let follows_number = least != Gap::Texts && self.key.ends_with(char::is_numeric);
             let is_in_number = digits_next > 0
@@ -163,7 +180,12 @@ impl Spelling {
                 (least, previous) = (Gap::Digits, '0');
                 continue;
             }
-            if character == ' ' || PUNCTUATION.contains(character) {
+            // "A-" and "- 10" stand beside "A+" and "+ 10".
+            let is_minus = character == '-' && {
+                let rest = text[at..].trim_start_matches(['-', '−', ' ']);
+                if at == 0 { rest.starts_with(char::is_numeric) } else { previous.is_alphanumeric() && rest.is_empty() }
+            };
+            if character == ' ' || (PUNCTUATION.contains(character) && !is_minus) {
                 // "555 0101" is one number in groups, but "1-2" is not 12.
                 if follows_number && (1..3).contains(&digits_next) {
                     self.push(' ', Gap::Words);
@@ -189,7 +211,7 @@ impl Spelling {
 
     fn fit_at(&self, start: usize, end: usize) -> Fit {
         let (before, after) = (&self.key[..start], &self.key[end..]);
-        let is_icon = |character: char| character >= '←' && !is_letter(character) && !CROSSES.contains(character);
+        let is_icon = |character: char| character >= '←' && !is_letter(character) && !TELLING_ICONS.contains(character);
         let (first, last) =
             (before.trim_end_matches(is_icon).len(), self.key.len() - after.trim_start_matches(is_icon).len());
         let is_edge = |gaps: &[Gap]| gaps.contains(&Gap::Texts);

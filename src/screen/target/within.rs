@@ -2,7 +2,7 @@
 
 use crate::screen::layout::classify;
 use crate::screen::target::phrase::{Fit, Phrase};
-use crate::screen::{Query, Screen, Window, WindowKind};
+use crate::screen::{Element, Fold, Query, Screen, Window, WindowKind};
 
 /// A name that more lines than this have names no row.
 const MOST_ANCHORS: usize = 100;
@@ -38,7 +38,14 @@ impl Screen {
             return Scope::System;
         }
         let least = best.clamp(Fit::Words, Fit::Whole);
-        let mut anchors: Vec<usize> = shown().filter(|(fit, _)| **fit >= least).map(|(_, line)| line.node).collect();
+        // A part that is folded into its row names the row.
+        let anchor = |part: &Element| match part.fold {
+            Fold::Into(row) if self.tree.subtree(self.elements[row].node).contains(&part.node) => {
+                self.elements[row].node
+            }
+            _ => part.node,
+        };
+        let mut anchors: Vec<usize> = shown().filter(|(fit, _)| **fit >= least).map(|(_, line)| anchor(line)).collect();
         if anchors.len() > MOST_ANCHORS {
             anchors.clear();
         }
@@ -145,7 +152,10 @@ impl Screen {
             return held;
         }
         let is_list = facts[holder].list.is_some_and(|list| classify::content(&self.tree, list) == holder);
-        if facts[branch].control && (branch != anchor || is_list || self.tree.subtree(anchor).len() > 1) {
+        // A shop's tile has its title as a link, and its button further down.
+        let is_narrow = |list: usize| bounds(holder).width() < bounds(list).width() / 5 * 3;
+        let is_tile = !is_list && facts[holder].list.is_some_and(is_narrow);
+        if facts[branch].control && !is_tile && (branch != anchor || is_list || self.tree.subtree(anchor).len() > 1) {
             return Vec::new();
         }
         let is_dialog = self.is_in_dialog(holder);

@@ -28,6 +28,9 @@ fn a_label_that_says_more_is_listed_and_not_tapped() {
         ("السماح", "عدم السماح"),
         ("อนุญาต", "ไม่อนุญาต"),
         ("C", "C++"),
+        ("A", "A-"),
+        ("10", "- 10"),
+        ("Vote", "👎 Vote"),
         ("Send to 555", "Send to 555 0101"),
         ("Calls", "🚫 Calls"),
     ] {
@@ -41,7 +44,8 @@ fn a_label_that_says_more_is_listed_and_not_tapped() {
 #[test]
 fn a_number_is_never_part_of_another() {
     let daemon = showing(Screen::Settings, &[]);
-    for (wanted, label) in [("¥5", "¥500"), ("¥5", "¥5.50"), ("15", "1.5"), ("12", "1-2"), ("5", "-5"), ("-5", "5")]
+    for (wanted, label) in
+        [("¥5", "¥500"), ("¥5", "¥5.50"), ("15", "1.5"), ("12", "1-2"), ("5", "-5"), ("5", "−5"), ("-5", "5")]
     {
         daemon.phone.replay(app(&[button(strip(1), label)]), None);
         assert_has(&tapped(&daemon, json!({ "text": wanted })).unwrap_err(), "No element on the screen has");
@@ -133,4 +137,35 @@ fn the_keyboard_and_the_bars_count_only_when_named() {
         assert_eq!(tapped(daemon, json!({ "text": "Home", "in": "navigation bar" })).unwrap(), "Home");
         assert_eq!(inputs(daemon).len(), 3);
     });
+}
+
+#[test]
+fn a_description_may_lose_its_role_but_not_the_rest_of_its_sentence() {
+    let daemon = showing(Screen::Settings, &[]);
+    for (wanted, description, is_tapped) in [
+        ("No", "No, delete it", false),
+        ("No", "No, Delete It", false),
+        ("允许", "允许，但仅限一次", false),
+        ("Cancel", "Cancel&#10;subscription", false),
+        ("Home", "Home, tab, 1 of 4", true),
+        ("Home", "Home&#10;Tab 1 of 4", true),
+        ("消息", "消息，3条未读", true),
+        ("推荐", "推荐，已选中", true),
+    ] {
+        let control = view("Button", strip(1), &format!("clickable content-desc='{description}'"), &[]);
+        daemon.phone.replay(app(&[control]), None);
+        assert_eq!(tapped(&daemon, json!({ "text": wanted })).is_ok(), is_tapped, "{description}");
+    }
+}
+
+#[test]
+fn texts_that_share_a_line_are_found_as_shown_but_not_tapped_as_one() {
+    let daemon = showing(Screen::Settings, &[]);
+    let parts = [text([0, 500, 40, 560], "¥"), text([40, 500, 200, 560], "299"), text([800, 500, 1000, 560], "预订")];
+    daemon.phone.replay(app(&parts), None);
+    for wanted in ["¥299", "¥299 | 预订"] {
+        assert_has(&daemon.ok("wait_for", json!({ "text": wanted, "timeout": 0 })), "\"¥299 | 预订\"");
+    }
+    daemon.err("wait_for", json!({ "text": "¥29", "timeout": 0 }));
+    assert_has(&tapped(&daemon, json!({ "text": "¥299 | 预订" })).unwrap_err(), "No element has just");
 }

@@ -1,6 +1,6 @@
 //! One line for each thing that a person would touch or read.
 
-use android_mcpd::screen::Options;
+use android_mcpd::screen::{Found, Options, Query, Want};
 
 use super::views::*;
 use crate::support::{assert_has, assert_lacks};
@@ -45,7 +45,7 @@ fn a_wrapper_goes_but_a_blank_card_or_icon_stays() {
     assert_eq!(body(&[layout(strip(0), &[button([20, 410, 1060, 540], "Open")])]), "@ \"Open\"");
     assert_eq!(body(&[layout([0, 400, 1080, 900], &[corner])]), "@ at 540,650\n @ \"Share\"");
     let close = view("ImageView", [1000, 400, 1040, 440], "clickable", &[]);
-    assert_eq!(body(&[layout(strip(0), &[text(strip(0), "Ad"), close])]), "@ \"Ad\"\n @ at 1020,420");
+    assert_eq!(body(&[layout(strip(0), &[text(strip(0), "Ad"), close])]), "@ \"Ad\"\n @ at right");
 }
 
 #[test]
@@ -124,4 +124,63 @@ fn a_volume_slider_is_no_system_bar() {
     let side = [950, 700, 1080, 1500];
     let volume = window("SYSTEM", 1, side, "", &[view("SeekBar", side, "content-desc='Media'", &[])]);
     assert_has(&outline(&display(&[volume, window("APPLICATION", 0, FULL, "", &[])])), "@ slider \"Media\"");
+}
+
+#[test]
+fn a_folded_row_is_named_by_its_line_or_by_any_part() {
+    let end = [850, 430, 1040, 570];
+    let screen = screen(&app(&[rated_row(layout(end, &[text(end, "2.3 km")]))]));
+    assert_eq!(one(&screen, "Copy shop | 4.1 | 2.3 km").shown.len(), 3);
+    let name = one(&screen, "Copy shop");
+    assert!(matches!(screen.find_in(Query::Text("Copy shop"), Want::Any, Some("2.3 km")), Found::One(_)));
+    assert_has(&screen.lines(&[name]), " in \"Copy shop | 4.1 | 2.3 km\"");
+}
+
+#[test]
+fn a_tile_is_named_by_its_title_link() {
+    let tile = |left: i32, title: &str, action: &str| {
+        let at = |top: i32| [left, top, left + 500, top + 100];
+        let link = view("View", at(500), &format!("clickable content-desc='{title}'"), &[text(at(500), title)]);
+        view("View", [left, 400, left + 500, 1000], "", &[link, text(at(650), "In stock"), button(at(850), action)])
+    };
+    let tiles = [tile(0, "Shirt", "Add to cart"), tile(540, "Socks", "See options")];
+    let screen = screen(&app(&[view("ScrollView", FULL, "scrollable", &tiles)]));
+    let add = |to| screen.find_in(Query::Text("Add to cart"), Want::Any, Some(to));
+    assert!(matches!(add("Shirt"), Found::One(_)));
+    assert!(matches!(add("Socks"), Found::None));
+}
+
+#[test]
+fn a_blank_control_is_placed_by_its_side_unless_there_are_two() {
+    let icon = |left: i32| view("ImageView", [left, 420, left + 100, 520], "clickable", &[]);
+    let row = |icons: &[String]| layout(strip(0), &[&[text([200, 400, 700, 550], "Ann")], icons].concat());
+    assert_eq!(body(&[row(&[icon(20)])]), "@ \"Ann\"\n @ at left");
+    assert_eq!(body(&[row(&[icon(850), icon(960)])]), "@ \"Ann\"\n @ at 900,470\n @ at 1010,470");
+}
+
+#[test]
+fn what_a_toolkit_pads_a_label_with_is_left_out() {
+    for (description, shown) in [
+        ("Hotel, &#59000;, 4.7, image, Pool", "Hotel, 4.7, Pool"),
+        ("Text, image, video", "Text, image, video"),
+        ("Julia fractal, 2D.&#10;2D&#10;Julia", "Julia fractal, 2D."),
+        ("Open&#10;0&#10;Closed&#10;0", "Open\\n0\\nClosed\\n0"),
+        ("免&#8236;费&#8203;领取", "免费领取"),
+    ] {
+        let control = view("View", strip(0), &format!("clickable content-desc='{description}'"), &[]);
+        assert_eq!(body(&[control]), format!("@ \"{shown}\""));
+    }
+    let twice = |a, b| layout(strip(0), &[a, b, a, b].map(|words| text(strip(0), words)));
+    assert_eq!(body(&[twice("Inbox", "Work")]), "@ \"Inbox | Work\"");
+    assert_eq!(body(&[twice("Goals", "2")]), "@ \"Goals | 2 | Goals | 2\"");
+}
+
+#[test]
+fn an_older_web_views_search_box_is_a_field() {
+    let page = |beside| {
+        let spinner = view("Spinner", [130, 400, 930, 500], "clickable focusable content-desc='tea'", &[]);
+        body(&[view("WebView", FULL, "", &[spinner, button([930, 400, 1080, 500], beside)])])
+    };
+    assert_has(&page("Clear Search"), "@ field =\"tea\"");
+    assert_has(&page("Go"), "@ dropdown \"tea\"");
 }

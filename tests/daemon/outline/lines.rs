@@ -62,7 +62,7 @@ fn a_parent_and_child_that_say_the_same_say_it_once() {
     assert_eq!(pair("content-desc='Play'", button(strip(0), "Play")), r#"@ "Play""#);
     assert_eq!(pair("clickable content-desc='Play'", button(strip(0), "Play")), r#"@ "Play""#);
     assert_eq!(pair("clickable content-desc='Play'", view("View", strip(0), "clickable", &[])), r#"@ "Play""#);
-    assert_eq!(pair("clickable content-desc='Play'", button([0, 400, 100, 500], "Play")), "@ \"Play\"\n @ at 50,450");
+    assert_eq!(pair("clickable content-desc='Play'", button([0, 400, 100, 500], "Play")), "@ \"Play\"\n @ at left");
 }
 
 #[test]

@@ -264,3 +264,21 @@ fn refs_follow_their_rows_through_insertion_removal_reordering_and_recycling() {
     }
     assert!(followed > 3000, "{followed}");
 }
+
+#[test]
+fn a_button_belongs_to_the_sum_above_it_but_a_key_and_the_title_bar_do_not() {
+    let page = |sum| {
+        let key = button([0, 1500, 300, 1700], "7");
+        app(&[
+            button([0, 80, 200, 200], "Back"),
+            view("ScrollView", strip(2), "", &[text(strip(2), sum)]),
+            key,
+            button([0, 2100, 1080, 2300], "确认支付"),
+        ])
+    };
+    for (before, after) in [("¥5", "¥500"), ("5.00", "500.00"), ("Total: USD 5", "Total: USD 50"), ("5元", "6元")] {
+        assert!(!lasts(&page(before), "确认支付", &page(after)), "{before}");
+        assert!(lasts(&page(before), "Back", &page(after)) && lasts(&page(before), "7", &page(after)));
+    }
+    assert!(lasts(&page("3 online"), "确认支付", &page("4 online")));
+}

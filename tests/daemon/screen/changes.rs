@@ -67,7 +67,8 @@ fn a_change_is_placed_and_a_large_one_is_not_cut() {
         |old: &str, new: &str| changes(&page(old), &page(new)).map(|text| text.split_once('\n').unwrap().1.to_owned());
     assert_eq!(told("\"2\"", "\"3\"").unwrap(), "\"Apples\"\n- \"2\"\n+ \"3\"");
     assert_eq!(told("@1 \"A\"", "@1 \"A\" selected").unwrap(), "+ @1 \"A\" selected");
-    assert_eq!(told("@1 \"A\"\n@2 \"B\"", "@2 \"B\"\n@1 \"A\"").unwrap().matches("@2 \"B\"").count(), 2);
+    assert_eq!(told("@1 \"A\"\n@2 \"B\"", "@2 \"B\"\n@1 \"A\"").unwrap(), "\"Apples\"\n+ @2 \"B\"");
+    assert_has(&told("@1 #more...", "\"2\"").unwrap(), "- @1 #more...");
     assert_eq!(told("\"2\"", &"\"More\"\n".repeat(60)), None);
     let withheld = page("\"2\"") + "\nA window is withheld.";
     assert_eq!(changes(&withheld, &withheld).unwrap(), "The outline is as last shown.\nA window is withheld.");
