@@ -1,12 +1,12 @@
 # The steps of .ci/run: each is a function named step_NAME.
 # shellcheck shell=bash disable=SC2034,SC2154
 
-host_steps=(lint dependencies test interop users adb device mksh console outlines tokens stress)
+host_steps=(lint dependencies test interop packaging users adb device mksh console outlines tokens stress)
 cross_steps=(android install qemu windows macos)
 
 debian_packages=(
   clang llvm gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user-static
-  chromium curl iproute2 mksh runit shellcheck toybox
+  chromium curl iproute2 jq mksh runit shellcheck toybox
 )
 
 # One compiler for every step, so that they share build scripts and procedural macros.
@@ -28,6 +28,7 @@ step_downloads() {
   scripts/lint install
   tests/interop/run install
   tests/console/run install
+  tests/packaging/run install
   python_env tokens benches/tokens-requirements.txt
 }
 
@@ -60,11 +61,16 @@ step_interop() {
   tests/interop/run
 }
 
+step_packaging() {
+  tests/packaging/run
+}
+
 step_users() {
   scripts/two-users
 }
 
 step_adb() {
+  scripts/with-adbd tests/interop/run -m adb
   scripts/with-adbd tests/real-adb-wireless "$target_dir"/debug/{android-mcpd,simulated-phone}
   scripts/with-adbd tests/real-adb "$target_dir"/debug/{android-mcpd,simulated-phone}
 }
