@@ -5,7 +5,7 @@ With bounds=true, every visible label must be in the outline, and every ref is t
 of its line, and between them the taps must reach every control that is not covered.
 
 The plain outline must have every label of the app that a person can read, and no ref but those that were tapped. A
-control may lack a ref there only as a divider, as a wrapper of controls that have one, or as a part of a row that has one.
+control may lack a ref there only as a divider, a wrapper of controls that have one, or a part of a row that has one.
 """
 
 import json
@@ -21,7 +21,7 @@ import compose
 import harness
 from captures import with_window_types
 from clients import CallError
-from model import Screen, area, box, flag, holds, is_unreadable, squeezed, takes_taps
+from model import Screen, area, box, flag, holds, is_unreadable, squeezed
 
 QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 CONTROL = re.compile(r"^ *(@\d+)(.*)\[(\d+),(\d+)\]\[(\d+),(\d+)\]$", re.MULTILINE)
