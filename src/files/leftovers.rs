@@ -4,11 +4,11 @@
 //! folder, so that finding it takes no walk through the root.
 
 use std::ffi::OsStr;
-use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use crate::state::Home;
+use crate::state::marker::Marker;
 use crate::state::secrets::random_id;
 
 const PREFIX: &str = "android-mcpd-";
@@ -18,14 +18,14 @@ const SUFFIX: &str = ".part";
 pub(super) struct Note {
     pub draft_name: String,
     path: PathBuf,
+    _marker: Marker,
 }
 
 impl Note {
     pub fn new(home: &Home, folder: &Path) -> Self {
         let draft_name = format!("{PREFIX}{}{SUFFIX}", random_id());
-        // The draft may go to other storage, which a full home folder should not block.
-        let _ = home.open(&draft_name).map(|mut note| note.write_all(folder.as_os_str().as_bytes()));
-        Self { path: home.path(&draft_name), draft_name }
+        let _marker = Marker::new(home, &draft_name, folder.as_os_str().as_bytes());
+        Self { path: home.path(&draft_name), draft_name, _marker }
     }
 }
 
@@ -35,15 +35,11 @@ impl Drop for Note {
     }
 }
 
-/// Only for the daemon that holds the lock, before it serves.
 pub fn remove_leftovers(home: &Home) {
-    let is_note = |name: &OsStr| name.to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX));
-    for note in std::fs::read_dir(home.folder()).into_iter().flatten().flatten() {
-        if is_note(&note.file_name())
-            && let Ok(folder) = std::fs::read(note.path())
-        {
-            let _ = std::fs::remove_file(Path::new(OsStr::from_bytes(&folder)).join(note.file_name()));
-            let _ = std::fs::remove_file(note.path());
+    for name in Marker::abandoned(home, PREFIX).iter().filter(|name| name.ends_with(SUFFIX)) {
+        if let Ok(folder) = std::fs::read(home.path(name)) {
+            let _ = std::fs::remove_file(Path::new(OsStr::from_bytes(&folder)).join(name));
+            let _ = home.remove(name);
         }
     }
 }

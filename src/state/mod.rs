@@ -7,6 +7,8 @@ pub mod grant;
 mod home;
 #[cfg(unix)]
 pub mod lock;
+#[cfg(unix)]
+pub mod marker;
 mod options;
 #[cfg(unix)]
 pub mod pairing;
