@@ -13,6 +13,7 @@ import android.text.InputType;
 import android.view.InputDevice;
 import android.view.MotionEvent;
 import android.view.View;
+import android.view.WindowManager;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.widget.Button;
 import android.widget.EditText;
@@ -156,6 +157,24 @@ public class BridgeTest extends Views {
         settle();
         session.ask("quiet 100 30000");
         assertTrue(session.ask("mark").windows() > before);
+    }
+
+    @Test
+    public void aWindowThatTurnsSecureCountsAsAChangeThoughNoEventTells() throws Exception {
+        show(label("Balance"));
+        system.dropsEvents = true;
+        Session session = Session.greeted();
+        long before = session.ask("tree").windows();
+        assertEquals(before, session.ask("tree").windows());
+        activity.getWindow().addFlags(WindowManager.LayoutParams.FLAG_SECURE);
+        assertEquals(before + 1, session.ask("tree").windows());
+        Wiring.Dumps.refused = true;
+        try {
+            session.ask("tree");
+            assertEquals(before + 3, session.ask("tree").windows());
+        } finally {
+            Wiring.Dumps.refused = false;
+        }
     }
 
     @Test

@@ -33,7 +33,7 @@ import org.robolectric.util.ReflectionHelpers;
         sdk = {26, 37},
         qualifiers = "w360dp-h720dp",
         shadows = {
-            Wiring.Connection.class, Wiring.Screenshots.class, Wiring.Manager.class,
+            Wiring.Connection.class, Wiring.Screenshots.class, Wiring.Manager.class, Wiring.Dumps.class,
             Wiring.Injector.class, Wiring.GlobalInjector.class, Wiring.RealNodes.class, Wiring.RealWindows.class
         })
 public abstract class Views {

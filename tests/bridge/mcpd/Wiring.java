@@ -7,15 +7,20 @@ import android.graphics.Bitmap;
 import android.graphics.Canvas;
 import android.hardware.input.InputManager;
 import android.hardware.input.InputManagerGlobal;
+import android.os.Binder;
 import android.view.InputEvent;
 import android.view.View;
 import android.view.accessibility.AccessibilityEvent;
 import android.view.accessibility.AccessibilityManager;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
 import org.robolectric.annotation.Implementation;
 import org.robolectric.annotation.Implements;
 import org.robolectric.shadows.ShadowAccessibilityManager;
+import org.robolectric.shadows.ShadowBinder;
 
 /** Leads the framework's binder calls to {@link SystemServer}, and takes Robolectric's own fakes out of the way. */
 public final class Wiring {
@@ -42,6 +47,20 @@ public final class Wiring {
         @Implementation
         protected boolean injectInputEvent(InputEvent event, int mode) throws Exception {
             return SystemServer.current.inject(event, mode);
+        }
+    }
+
+    /** The window manager is the one service that is asked for its dump. */
+    @Implements(Binder.class)
+    public static class Dumps extends ShadowBinder {
+        static volatile boolean refused;
+
+        @Implementation
+        protected void dumpAsync(FileDescriptor to, String[] arguments) throws Exception {
+            PrintStream out = new PrintStream(new FileOutputStream(to), true);
+            for (View window : SystemServer.onMain(SystemServer.current::windows)) {
+                out.println(refused ? "Permission Denial" : "    mAttrs=" + window.getLayoutParams());
+            }
         }
     }
 

@@ -31,6 +31,18 @@ fn a_secure_window_is_neither_read_nor_touched_unless_debuggable_or_named() {
 }
 
 #[test]
+fn a_window_that_turns_secure_is_closed_from_the_next_call() {
+    on_both_routes(Screen::Settings, |daemon| {
+        assert_has(&outline(daemon), "Bluetooth");
+        daemon.phone.fail(Fault::SecureWindow);
+        assert_has(&daemon.err("tap_screen", point_of(daemon, "Bluetooth")), "secure");
+        assert_lacks(&outline(daemon), "Bluetooth");
+        daemon.phone.mend(Fault::SecureWindow);
+        assert_has(&outline(daemon), "Bluetooth");
+    });
+}
+
+#[test]
 fn while_the_windows_stand_still_no_process_is_started() {
     for (screen, options, text) in [
         (Screen::Settings, ["--secure-apps", "settings"], "Bluetooth"),

@@ -17,12 +17,13 @@ pub(super) struct Mark {
     pub windows: u64,
 }
 
-/// What decides which windows there are.
-type Windows = ([bool; 5], Vec<Screen>, Option<Dialog>, Option<Rect>, (i32, i32), Option<Replay>);
+/// What decides which windows there are, and their flags.
+type Windows = ([bool; 6], Vec<Screen>, Option<Dialog>, Option<Rect>, (i32, i32), Option<Replay>);
 
 fn windows(state: &State) -> Windows {
     let ui = &state.ui;
-    let shown = [ui.awake, ui.locked, ui.shade_open, ui.keyboard_shown, ui.heads_up];
+    let is_secure = state.faults.contains_key(&Fault::SecureWindow);
+    let shown = [ui.awake, ui.locked, ui.shade_open, ui.keyboard_shown, ui.heads_up, is_secure];
     (shown, ui.stack.clone(), ui.dialog.clone(), ui.overlay, state.size(), state.replay.clone())
 }
 

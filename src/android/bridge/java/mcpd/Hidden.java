@@ -13,6 +13,8 @@ enum Hidden {
     GLOBAL_INPUT_MANAGER(34, "android.hardware.input.InputManagerGlobal", "getInstance()"),
     GLOBAL_INJECT(34, "android.hardware.input.InputManagerGlobal", "injectInputEvent(android.view.InputEvent,int)"),
 
+    FIND_SERVICE(26, "android.os.ServiceManager", "getService(java.lang.String)"),
+
     NEW_ACTIVITY_THREAD(26, "android.app.ActivityThread", "<init>()"),
     CURRENT_ACTIVITY_THREAD(26, "android.app.ActivityThread", "sCurrentActivityThread"),
     IS_SYSTEM_THREAD(26, "android.app.ActivityThread", "mSystemThread"),

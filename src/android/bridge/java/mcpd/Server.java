@@ -139,7 +139,7 @@ final class Server {
                 return new Reply("ok", before, "");
             case "tree":
                 Tree tree = new Tree(automation, service, workers, display);
-                counted.sawWindows(tree.layout.toString());
+                counted.sawWindows(tree.layout + WindowFlags.read(workers));
                 // An event during the reading may not show in the tree, so it counts as after it.
                 Events.Mark mark = new Events.Mark(before.events, counted.mark().windows);
                 return new Reply("ok", mark, tree.xml.text.append(counted.toasts(mark)).toString());
