@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use android_mcpd::android::content::Delimiter;
+use android_mcpd::android::content::{Columns, Query};
 use android_mcpd::android::crashes::Kind;
 use android_mcpd::android::crashes::report::Report;
 use android_mcpd::android::input::clipboard;
@@ -56,16 +56,16 @@ pub fn getprop(input: &[u8]) {
 
 /// The input is the whole answer, with a NUL for each delimiter, and then the title of one well-formed row.
 pub fn content(input: &[u8]) {
-    static FENCE: LazyLock<Delimiter> = LazyLock::new(Delimiter::random);
-    let projection = FENCE.projection();
+    const COLUMNS: Columns<1, 2> =
+        Columns { numbers: ["begin"], texts: ["title", "description"], delimiting: ["a", "b", "c", "d"] };
+    static QUERY: LazyLock<Query<1, 2>> = LazyLock::new(|| Query::new(COLUMNS));
+    let projection = QUERY.projection();
     let columns = projection.split_once("description:").unwrap().1.split(':');
     let delimiter: String = columns.map(|column| format!(", {column}=1")).collect();
     let text = String::from_utf8_lossy(input);
-    FENCE.parse(&text.replace('\0', &delimiter));
+    QUERY.parse(&text.replace('\0', &delimiter));
 
-    let numbers = "begin=1, end=2, allDay=0, visible=1, deleted=0, eventStatus=1, selfAttendeeStatus=1";
-    let row =
-        format!("Row: 0 {numbers}, title=<{text}>{delimiter}, eventLocation=a{delimiter}, description=b{delimiter}\n");
-    let titles: Vec<String> = FENCE.parse(&row).unwrap().into_iter().map(|event| event.title).collect();
+    let row = format!("Row: 0 begin=1, title=<{text}>{delimiter}, description=b{delimiter}\n");
+    let titles: Vec<String> = QUERY.parse(&row).unwrap().into_iter().map(|(_, [title, _])| title).collect();
     assert_eq!(titles, [format!("<{text}>")]);
 }

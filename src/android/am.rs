@@ -38,10 +38,18 @@ pub async fn start(exec: &Exec, intent: &Intent) -> Result<Launch> {
     })
 }
 
+/// For an activity that draws nothing, so that there is no first frame to wait for.
+pub async fn send(exec: &Exec, intent: &Intent) -> Result<()> {
+    start_with(exec, Command::system("am"), intent).await
+}
+
 /// Through Termux's own `am`, which needs no rights. Android may ignore it without a word.
 pub async fn start_as_termux(exec: &Exec, intent: &Intent) -> Result<()> {
-    let command = Command::at(exec.paths.prefix.join("bin/am")).args(["start", "--user"]).arg(android_user());
-    let output = exec.run(command.args(intent.args())).await?;
+    start_with(exec, Command::at(exec.paths.prefix.join("bin/am")), intent).await
+}
+
+async fn start_with(exec: &Exec, am: Command, intent: &Intent) -> Result<()> {
+    let output = exec.run(am.args(["start", "--user"]).arg(android_user()).args(intent.args())).await?;
     let has_error = output.text().lines().chain(output.stderr.lines()).any(|line| line.starts_with("Error"));
     if has_error || output.code != Some(0) { Err(not_started(&output)) } else { Ok(()) }
 }

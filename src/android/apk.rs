@@ -1,8 +1,10 @@
 //! What an APK says of itself: no command prints an app's label. Only the few parts needed are read.
 
+mod bundle;
 mod chunk;
 mod locale;
 mod manifest;
+mod splits;
 mod table;
 mod zip;
 
@@ -11,9 +13,11 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+pub use bundle::{MOST_APKS, unpack};
 use chunk::Value;
 use manifest::Manifest;
 use serde::{Deserialize, Serialize};
+pub use splits::{Apk, fitting};
 
 use crate::text::shorten;
 
@@ -36,6 +40,9 @@ pub struct Identity {
     pub version_code: Option<u32>,
     /// The user whose files and rights it asks to share.
     pub shared_user: Option<String>,
+    /// `None` for a base APK.
+    pub split: Option<String>,
+    pub min_sdk: Option<u32>,
 }
 
 impl Labels {
@@ -82,14 +89,21 @@ pub fn labels(base: &Path) -> io::Result<Labels> {
 }
 
 pub fn identity(apk: &File) -> io::Result<Identity> {
-    let Manifest { package, version_name, version_code, shared_user, .. } = Manifest::read(apk)?;
+    let Manifest { package, version_name, version_code, shared_user, split, min_sdk, .. } = Manifest::read(apk)?;
     let text = |value: Option<Value>| -> io::Result<_> {
         Ok(value
             .map(|value| localized(std::slice::from_ref(apk), &value))
             .transpose()?
             .and_then(|mut text| text.remove("")))
     };
-    Ok(Identity { package, version_name: text(version_name)?, version_code, shared_user: text(shared_user)? })
+    Ok(Identity {
+        package,
+        version_name: text(version_name)?,
+        version_code,
+        shared_user: text(shared_user)?,
+        split,
+        min_sdk,
+    })
 }
 
 fn localized(files: &[File], value: &Value) -> io::Result<Localized> {

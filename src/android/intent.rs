@@ -13,6 +13,8 @@ pub enum Intent {
     Launcher(Option<String>),
     /// With no package, it reaches only what a web page's link could.
     View { link: Link, package: Option<String> },
+    /// `options` are further arguments of `am`.
+    Action { action: &'static str, options: Vec<String> },
 }
 
 impl Intent {
@@ -26,6 +28,9 @@ impl Intent {
             Self::View { link, package } => {
                 let reach = package.as_deref().map_or(["-c", "android.intent.category.BROWSABLE"], |name| ["-p", name]);
                 [["-a", "android.intent.action.VIEW"], ["-d", link.as_str()], reach].concat()
+            }
+            Self::Action { action, options } => {
+                ["-a", action].into_iter().chain(options.iter().map(|it| &**it)).collect()
             }
         }
     }

@@ -1,8 +1,11 @@
 //! One file for each platform command: it builds the argv, judges the output and returns a typed value.
 
+pub mod alarms;
 pub mod am;
 pub mod apk;
 pub mod bridge;
+pub mod calendar;
+pub mod contacts;
 pub mod content;
 pub mod crashes;
 pub mod dumpsys;

@@ -4,6 +4,7 @@ mod access;
 mod catalogue;
 mod changes;
 pub mod details;
+mod install;
 mod protected;
 mod usage;
 
@@ -12,8 +13,9 @@ use std::path::PathBuf;
 
 pub use access::{AppAccess, Resolved, resolve_limits};
 pub use catalogue::{App, Catalogue, Match};
-pub use changes::{clear, install, set_permission, uninstall};
+pub use changes::{clear, set_permission, uninstall};
 pub use details::{Details, details};
+pub use install::{Install, try_session};
 pub use protected::is_protected;
 pub use usage::{Frames, Memory, frames, memory};
 
@@ -77,12 +79,21 @@ pub async fn packages(exec: &Exec) -> Result<Vec<Package>> {
 
 /// The activities that answer an intent, each as `package/class`.
 pub async fn activities(exec: &Exec, intent: &Intent) -> Result<Vec<String>> {
-    let command = Command::system("cmd").args(["package", "query-activities", "--components", "--user"]);
+    components(exec, "query-activities", intent).await
+}
+
+/// The one that Android would start: the owner's default, or its own chooser.
+pub async fn default_activity(exec: &Exec, intent: &Intent) -> Result<Option<String>> {
+    Ok(components(exec, "resolve-activity", intent).await?.into_iter().next())
+}
+
+async fn components(exec: &Exec, verb: &str, intent: &Intent) -> Result<Vec<String>> {
+    let command = Command::system("cmd").args(["package", verb, "--components", "--user"]);
     let output = query(exec, command.arg(android_user()).args(intent.args())).await?;
     let text = output.text();
     let is_component = |line: &&str| line.contains('/') && !line.contains(' ');
     let components: Vec<String> = text.lines().map(str::trim).filter(is_component).map(str::to_owned).collect();
-    if components.is_empty() && !text.contains("No activities found") {
+    if components.is_empty() && !text.contains("No activit") {
         return Err(failure("look for activities", &output));
     }
     Ok(components)

@@ -16,6 +16,8 @@ use crate::state::Home;
 use crate::state::secrets::random_id;
 
 const BITS_PER_SECOND: u32 = 4_000_000;
+/// For a video of three minutes to pass through the worker.
+const COPY_TIME: Duration = Duration::from_secs(120);
 /// For the encoder to start and to finish the file.
 const GRACE: Duration = Duration::from_secs(6);
 /// Begins the name of a video's folder, and of the empty file in the daemon's folder that stays until that is removed.
@@ -75,7 +77,7 @@ async fn record_to<W: Write + Send + 'static>(
     if output.code != Some(0) {
         return Err(refusal::failure("record the screen", &output));
     }
-    let command = Command::system("cat").arg(path.display());
+    let command = Command::system("cat").arg(path.display()).timeout(COPY_TIME);
     let Child { stdout, ending, .. } = exec.spawn(&command).await?;
     let mut source = std::io::BufReader::with_capacity(256 << 10, SyncIoBridge::new(stdout));
     let save =

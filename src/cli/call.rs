@@ -11,9 +11,9 @@ use serde_json::{Map, Value, json};
 
 use super::{Setting, say, warn};
 use crate::client::laptop::Target;
-use crate::client::{ONE_OFF, Rpc};
+use crate::client::{ONE_OFF, Rpc, STILL_RUNNING};
 use crate::error::{Because, Result, bail};
-use crate::text::quoted;
+use crate::text::{name_key, quoted};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,7 +64,18 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
 async fn call(args: Args, setting: &Setting) -> Result<Outcome> {
     let params = json!({ "name": args.tool, "arguments": named(&args.arguments)?, "_meta": { ONE_OFF: true } });
     let link = setting.link(args.target).await?;
-    let result = Rpc::new(link).request("tools/call", params).await?;
+    let (rpc, mut params) = (Rpc::new(link), params);
+    let has_timeout = args.arguments.iter().any(|argument| name_key(argument).starts_with("timeout"));
+    let waits = !has_timeout && ["installapp", "recordscreen", "waitforjob"].contains(&&*name_key(&args.tool));
+    let result = loop {
+        let result = rpc.request("tools/call", params).await?;
+        let running = result["content"][0]["text"].as_str().filter(|text| waits && text.starts_with(STILL_RUNNING));
+        let Some((state, job)) = running.and_then(|text| text.rsplit_once(" Call wait_for_job with job=")) else {
+            break result;
+        };
+        warn(state);
+        params = json!({ "name": "wait_for_job", "arguments": { "job": job } });
+    };
     let (mut ok, mut texts, mut files) = (result["isError"] != true, Vec::new(), Vec::new());
     for content in result["content"].as_array().into_iter().flatten() {
         if let Some(text) = content["text"].as_str() {

@@ -20,5 +20,7 @@ pub use rpc::Rpc;
 pub const REQUEST_LIMIT: usize = 4 << 20;
 /// In a call's `_meta`: no model reads the reply, so it holds the whole outline and does not count as shown.
 pub const ONE_OFF: &str = "android-mcpd/one-off";
+/// Begins the reply of an install or a recording that goes on. That reply ends with `job=ID`.
+pub const STILL_RUNNING: &str = "Still running: ";
 /// Carries a relay's [`Restrictions`](crate::state::Restrictions), as JSON.
 pub const RESTRICTIONS_HEADER: &str = "android-mcpd-restrictions";

@@ -4,6 +4,7 @@
 
 mod compare;
 mod notifications;
+pub(super) mod personal;
 mod rows;
 mod search;
 

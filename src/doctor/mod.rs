@@ -75,8 +75,12 @@ async fn examine_fully<'a>(exec: &'a Exec, driver: &'a Driver, tools: Tools<'a>,
     let routes = [(Route::Bridge, "tree (bridge)"), (Route::Stock, "tree (stock)")];
     let routes = routes.iter().filter(|(_, tree)| passed("lock screen") && passed(tree));
     let routes: Vec<Route> = routes.map(|(route, _)| *route).collect();
+    let has_rights = passed("shell rights");
     if !routes.is_empty() {
         checks.extend(full::examine(exec, driver, tools, &routes).await);
+    }
+    if has_rights {
+        checks.extend(full::personal::examine(exec).await);
     }
     checks
 }

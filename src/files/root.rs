@@ -60,6 +60,10 @@ impl Root {
         opened.map_err(|error| explain(written, &error))
     }
 
+    pub fn is_folder(&self, written: &str) -> bool {
+        self.resolve(written).is_ok_and(|path| self.folder(&path).is_ok())
+    }
+
     /// Checks that it may be deleted, and says whether it is a folder.
     pub fn check_delete(&self, written: &str, recursive: bool) -> Result<bool> {
         self.deletable(written, recursive).map(|(_, _, is_folder)| is_folder)

@@ -15,6 +15,12 @@ const TEXT_LIMIT: usize = 400 << 10;
 /// Arguments that are only passed on, and so may be as long as a request.
 const PAYLOADS: [&str; 3] = ["content", "stdin", "script"];
 
+/// Names for one thing. A tool declares one of them, and takes the others too, since models mix them up.
+const SYNONYMS: [&[&str]; 3] =
+    [&["app", "app_package", "package", "package_name"], &["timeout", "timeout_seconds"], &["location", "place"]];
+/// Arguments in seconds, which may also come with a unit: `5s`, `2 minutes`.
+const SECONDS: [&str; 2] = ["timeout", "seconds"];
+
 /// How many values have been found inside texts so far.
 #[derive(Default)]
 struct Packed(usize);
@@ -38,7 +44,8 @@ fn fields(schema: &JsonObject, given: JsonObject, packed: &mut Packed) -> Result
     let Some(Value::Object(properties)) = schema.get("properties") else { return Ok(given) };
     let mut arguments = JsonObject::new();
     for (written, value) in given {
-        let name = choose("argument", &written, properties.keys().map(String::as_str))?;
+        let name = choose("argument", &written, properties.keys().map(String::as_str))
+            .or_else(|unknown| synonym(&written, properties).ok_or(unknown))?;
         let property = properties[name].as_object().expect("a flat schema's properties are objects");
         let is_free_text = property.get("type").is_some_and(|kind| kind == "string") && !property.contains_key("enum");
         if value.is_null() || (value == "" && !is_free_text) {
@@ -55,6 +62,12 @@ fn fields(schema: &JsonObject, given: JsonObject, packed: &mut Packed) -> Result
     }
 }
 
+fn synonym(written: &str, properties: &JsonObject) -> Option<&'static str> {
+    let key = name_key(shorten(written, 100));
+    let names = SYNONYMS.iter().find(|names| names.iter().any(|name| name_key(name) == key))?;
+    names.iter().copied().find(|name| properties.contains_key(*name))
+}
+
 fn coerce(name: &str, schema: &JsonObject, value: Value, packed: &mut Packed) -> Result<Value> {
     let wrong = |wanted: &str, value: &Value| {
         let shown = value.as_str().map_or_else(|| value.to_string(), |text| quoted(shorten(text, 80)));
@@ -68,6 +81,8 @@ fn coerce(name: &str, schema: &JsonObject, value: Value, packed: &mut Packed) ->
             bail!("The argument {name} is longer than {}. Shorten it.", size(TEXT_LIMIT as u64));
         }
     }
+    let with_unit = value.as_str().filter(|_| SECONDS.contains(&name)).and_then(|text| text.trim().parse().ok());
+    let value = with_unit.map_or(value, |length: jiff::SignedDuration| length.as_secs_f64().into());
     match kind {
         "string" if schema.contains_key(JSON_TEXT) && value.is_object() => Ok(value.to_string().into()),
         "string" => {

@@ -112,7 +112,8 @@ impl Gate {
     /// Takes no more calls, and ends those under way at their next step.
     pub async fn stop(&self) {
         self.stopping.cancel();
-        self.finish_calls(STOP_WAIT).await;
+        self.phone.jobs.cancel();
+        let _ = tokio::join!(self.finish_calls(STOP_WAIT), timeout(STOP_WAIT, self.phone.jobs.finish()));
     }
 
     pub async fn call(&self, call: &Call, entry: &Entry, arguments: Value) -> Reply {

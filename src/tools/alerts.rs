@@ -103,12 +103,12 @@ struct AskUser {
     /// Answers to pick one from, such as ["Yes", "No"]. Omit for a typed answer.
     #[serde(default)]
     choices: Vec<String>,
-    /// 45 unless given.
+    /// Seconds to wait for the answer; default 45.
     #[schemars(range(min = 1, max = 50))]
-    timeout_seconds: Option<u64>,
+    timeout: Option<f64>,
 }
 
-async fn ask_user(call: Call, AskUser { question, choices, timeout_seconds }: AskUser) -> Result<Plan> {
+async fn ask_user(call: Call, AskUser { question, choices, timeout }: AskUser) -> Result<Plan> {
     let is_yes_or_no =
         matches!(&choices[..], [yes, no] if yes.eq_ignore_ascii_case("yes") && no.eq_ignore_ascii_case("no"));
     check_length("question", &question, if choices.is_empty() || is_yes_or_no { BODY_LIMIT } else { TITLE_LIMIT })?;
@@ -124,7 +124,7 @@ async fn ask_user(call: Call, AskUser { question, choices, timeout_seconds }: As
             _ if is_yes_or_no => Question::YesOrNo { title: &title, text: &question },
             choices => Question::Choice(&question, choices),
         };
-        let patience = Duration::from_secs(timeout_seconds.unwrap_or(45));
+        let patience = Duration::from_secs_f64(timeout.unwrap_or(45.0));
         let asking = dialog::ask(call.exec(), question, patience, call.deadline);
         // All input is held for as long as this waits, so it must not outlast its client.
         let Some(answer) = call.cancelled.run_until_cancelled(asking).await else {

@@ -208,7 +208,7 @@ struct Evaluate {
     script: String,
     /// Seconds until it is stopped; default 10
     #[schemars(range(min = 1, max = 30))]
-    timeout: Option<u64>,
+    timeout: Option<f64>,
     /// From browser_tabs; else the current one
     tab: Option<String>,
 }
@@ -218,7 +218,7 @@ async fn evaluate(call: Call, args: Evaluate) -> Result<Plan> {
     let tab = guard.session().tab(given(args.tab).as_deref()).await?;
     tab.check()?;
     Ok(Plan::new(format!("run {} on {}", quoted(&args.script), cited(&tab.url())), async move {
-        let limit = Duration::from_secs(args.timeout.unwrap_or(10));
+        let limit = Duration::from_secs_f64(args.timeout.unwrap_or(10.0));
         let run = async { tab.evaluate(&args.script, limit).await.map(|value| format!("Result: {value}")) };
         guard.act_quietly(&tab, run).await
     }))

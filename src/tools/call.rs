@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::browser::BrowserState;
 use super::files::Uploads;
 use super::flows::Flows;
+use super::jobs::Jobs;
 use super::personal::Cursors;
 use super::{Effects, Plan, Reply};
 use crate::driver::{Driver, Trace};
@@ -32,6 +33,9 @@ pub struct Phone {
     pub driver: Driver,
     pub uploads: Arc<Uploads>,
     pub(super) flows: Flows,
+    pub jobs: Jobs,
+    /// Held from looking at the calendar until the change is read back.
+    pub(super) calendar_changes: tokio::sync::Mutex<()>,
     pub(super) browser: Arc<tokio::sync::Mutex<BrowserState>>,
     pub(super) message_cursors: Cursors,
     /// Made on first use, so that a daemon without the online toolsets loads no root certificates.
@@ -48,6 +52,8 @@ impl Phone {
             exec,
             uploads: Arc::default(),
             flows: Flows::default(),
+            jobs: Jobs::default(),
+            calendar_changes: Default::default(),
             browser: Arc::default(),
             message_cursors: Cursors::default(),
             web: LazyLock::default(),

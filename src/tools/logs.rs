@@ -63,7 +63,7 @@ struct LogArguments {
     log_level: Option<LogLevel>,
     /// Regex on "tag: message", any case
     pattern: Option<String>,
-    /// The last reply's cursor, an age (5m) or a time
+    /// The last reply's cursor, an age (5m), a day or a time
     since: Option<String>,
     /// Default 100
     #[schemars(range(min = 1, max = 1000))]
@@ -73,8 +73,8 @@ struct LogArguments {
 #[derive(Deserialize, JsonSchema)]
 struct CrashArguments {
     /// Package or name; omit for all apps
-    app_package: Option<String>,
-    /// An age (5m) or a time
+    app: Option<String>,
+    /// An age (5m), a day or a time
     since: Option<String>,
     /// Default 5
     #[schemars(range(min = 1, max = 50))]
@@ -178,7 +178,7 @@ fn regex(pattern: &str) -> Result<Regex> {
 
 async fn get_crashes(call: Call, arguments: CrashArguments) -> Result<Reply> {
     let since = given(arguments.since).map(|since| moment::parse(&since)).transpose()?.map(Since::time);
-    let subject = Subject::find(&call, arguments.app_package).await?;
+    let subject = Subject::find(&call, arguments.app).await?;
     let package = subject.as_ref().map(|subject| &*subject.name);
     let uid = subject.as_ref().and_then(|subject| subject.installed.as_ref().ok()?.own_uid());
     let mut findings = crashes::find(call.exec(), Filter { package, uid, since }).await?;

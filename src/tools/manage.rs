@@ -1,15 +1,20 @@
 //! Changing what is installed, and the settings that an app is tested under.
 
+mod install;
 mod setting;
+
+use std::convert::Infallible;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::apps::{OneApp, changeable};
-use super::{Call, Plan, Reply, ScreenUse, Tool, Toolset, files};
-use crate::android::{apk, pm, screenrecord};
+use super::jobs::{self, Patience};
+use super::{Call, Plan, Reply, ScreenUse, Tool, Toolset};
+use crate::android::{pm, screenrecord};
 use crate::blocking;
-use crate::error::{Because, Error, Result, bail};
+use crate::error::{Because, Result, bail};
 use crate::text::{choose, quoted, size};
 
 pub const TOOLSET: Toolset = Toolset { name: "manage", on_by_default: false, tools };
@@ -21,8 +26,12 @@ const DEFAULT_SECONDS: u16 = 10;
 
 fn tools() -> Vec<Tool> {
     vec![
-        Tool::changes("install_app", "Install or update an app from an APK, keeping its data. Returns its package.", install_app)
-            .destructive(),
+        Tool::changes(
+            "install_app",
+            "Install or update an app, keeping its data. Of splits, it takes those that fit the phone. Returns its package.",
+            install::install_app,
+        )
+        .destructive(),
         Tool::changes("uninstall_app", "Remove an app and its data.", uninstall_app).destructive(),
         Tool::changes("clear_app_data", "Stop an app and delete its data, as after a fresh install.", clear_app_data)
             .destructive(),
@@ -34,19 +43,12 @@ fn tools() -> Vec<Tool> {
         Tool::changes("set_setting", "Change a setting of the phone. Returns what it was before.", setting::set_setting),
         Tool::changes(
             "record_screen",
-            "Record the screen, without sound, to an MP4 in the files root. Returns when it is done; other calls run meanwhile.",
+            "Record the screen, without sound, to an MP4 in the files root. With timeout=0 it returns at once, so that you can act meanwhile.",
             record_screen,
         )
         .screen_use(ScreenUse::Never),
+        Tool::reads("wait_for_job", "Wait for an install or a recording that outlasted its call.", jobs::wait_for_job),
     ]
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct InstallArguments {
-    /// In the files root, or upload:ID. Through `connect --stdio` or `call`, a path on your computer
-    path: String,
-    #[serde(default)]
-    allow_downgrade: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -63,36 +65,10 @@ struct RecordArguments {
     /// A new file, such as bug.mp4
     path: String,
     /// Default 10
-    #[schemars(range(min = 1, max = 45))]
+    #[schemars(range(min = 1, max = 180))]
     seconds: Option<u16>,
-}
-
-async fn install_app(call: Call, InstallArguments { path, allow_downgrade }: InstallArguments) -> Result<Plan> {
-    let file = files::source(&call, &path)?;
-    let reading = tokio::task::spawn_blocking(move || Ok((apk::identity(&file)?, file.metadata()?.len(), file)));
-    let (identity, length, file) = reading.await.because("Cannot read the APK")?.map_err(|cause: std::io::Error| {
-        Error::new(format!(
-            "{} is not an APK: {cause}. Give one .apk file; from a bundle, build a universal APK.",
-            quoted(&path)
-        ))
-    })?;
-    let apk::Identity { package, version_name, version_code, shared_user } = identity;
-    if !pm::is_package_name(&package) {
-        bail!("The APK's package, {}, is not a valid name. Build it again.", quoted(&package));
-    }
-    call.apps().await.check_limits(&package)?;
-    let replaces_protected = pm::packages(call.exec()).await?.iter().any(|old| old.name == package && old.is_protected);
-    if replaces_protected || shared_user.iter().chain([&package]).any(|name| pm::is_protected(name)) {
-        bail!(
-            "{package} is protected: it is, or would run as, Termux, Shizuku or a root manager. The owner can install it on the phone."
-        );
-    }
-    let name = version_name.map(|name| format!(" {}", quoted(&name))).unwrap_or_default();
-    let title = format!("{package}{name} (code {}, {})", version_code.unwrap_or_default(), size(length));
-    Ok(Plan::new(format!("install {title}"), async move {
-        pm::install(call.exec(), &package, file, allow_downgrade, call.time_left(), &*call.progress).await?;
-        Ok(Reply::text(format!("Installed {title}.")))
-    }))
+    #[serde(flatten)]
+    patience: Patience,
 }
 
 async fn uninstall_app(call: Call, OneApp { app }: OneApp) -> Result<Plan> {
@@ -148,17 +124,32 @@ async fn set_app_permission(call: Call, arguments: PermissionArguments) -> Resul
     }))
 }
 
-async fn record_screen(call: Call, RecordArguments { path, seconds }: RecordArguments) -> Result<Plan> {
+async fn record_screen(call: Call, RecordArguments { path, seconds, patience }: RecordArguments) -> Result<Plan> {
     call.also("get_screenshot", "record the screen").because("A video needs the screen toolset")?;
     let seconds = seconds.unwrap_or(DEFAULT_SECONDS);
     let (checked, written) = (path.clone(), path.clone());
     call.in_root(move |root| root.check_new(&checked, false)).await?;
     Ok(Plan::new(format!("record the screen for {seconds} s to {}", quoted(&path)), async move {
-        let video = call.in_root(move |root| root.draft(&written, false)).await?;
-        let stop = call.cancelled.child_token();
-        let recording = screenrecord::record(call.exec(), &call.phone.home, seconds, video, &stop);
-        let (video, length) = call.screen().while_open(recording, &stop).await?;
-        blocking::run(|_| video.commit()).await?;
-        Ok(Reply::text(format!("Recorded {seconds} s to {} in the files root ({}).", quoted(&path), size(length))))
+        let job = format!("the recording to {}", quoted(&path));
+        jobs::run(&call, job, patience, move |call| async move {
+            let video = call.in_root(move |root| root.draft(&written, false)).await?;
+            let (screen, stop) = (call.screen(), call.cancelled.child_token());
+            let recording = screenrecord::record(call.exec(), &call.phone.home, seconds, video, &stop);
+            let (video, length) = tokio::select! {
+                recorded = screen.while_open(recording, &stop) => recorded?,
+                never = count_seconds(&call, seconds.into()) => match never {},
+            };
+            blocking::run(|_| video.commit()).await?;
+            Ok(format!("Recorded {seconds} s to {} in the files root ({}).", quoted(&path), size(length)))
+        })
+        .await
     }))
+}
+
+async fn count_seconds(call: &Call, total: u64) -> Infallible {
+    for done in 1..=total {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        (call.progress)(done, total);
+    }
+    std::future::pending().await
 }

@@ -13,22 +13,25 @@ pub mod files;
 mod files_write;
 pub mod flows;
 mod input;
+pub mod jobs;
 pub mod logs;
 mod manage;
 mod maps;
 mod messaging;
+mod organizer;
 mod personal;
 mod screen;
 mod sensors;
 mod shell;
 mod web;
+mod when;
 
 pub use call::{CALL_LIMIT, Call, Caller, Phone, Progress, Steps, Work};
 pub use effects::{Effects, Use, Verdict};
 pub use reply::{Content, MEDIA_LIMIT, Reply, TEXT_LIMIT};
 pub use tool::{Effect, NoArguments, Plan, Planning, ScreenUse, Tool, Toolset};
 
-pub static TOOLSETS: [Toolset; 17] = [
+pub static TOOLSETS: [Toolset; 18] = [
     device::TOOLSET,
     screen::TOOLSET,
     input::TOOLSET,
@@ -37,6 +40,7 @@ pub static TOOLSETS: [Toolset; 17] = [
     alerts::TOOLSET,
     personal::TOOLSET,
     messaging::TOOLSET,
+    organizer::TOOLSET,
     sensors::TOOLSET,
     manage::TOOLSET,
     files::TOOLSET,

@@ -1,6 +1,7 @@
 //! Reading what is the owner's own: contacts, messages, calls, notifications, calendar and clipboard.
 
-mod calendar;
+pub(super) mod address_book;
+pub(super) mod calendar;
 pub(super) mod clock;
 mod history;
 pub(super) mod notifications;
@@ -11,12 +12,12 @@ mod wait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::page::{Page, party};
+use self::page::Page;
 use self::search::Search;
 pub(super) use self::wait::Cursors;
 use super::{Call, NoArguments, Reply, Tool, Toolset};
 use crate::error::{Because, Result};
-use crate::termux::{clipboard, contacts};
+use crate::termux::clipboard;
 use crate::text::quoted;
 
 pub const TOOLSET: Toolset = Toolset { name: "personal", on_by_default: false, tools };
@@ -25,7 +26,7 @@ fn tools() -> Vec<Tool> {
     vec![
         Tool::reads(
             "get_contacts",
-            "Finds contacts and gives each one's name and number. Not needed before send_sms or place_call, \
+            "Finds contacts and gives each one's name and numbers. Not needed before send_sms or place_call, \
              which take a name.",
             get_contacts,
         ),
@@ -75,12 +76,11 @@ struct GetContacts {
 
 async fn get_contacts(call: Call, GetContacts { query, page }: GetContacts) -> Result<Reply> {
     let search = Search::new(&query)?;
-    let contacts = contacts::all(call.exec()).await?;
+    let contacts = address_book::read(call.exec()).await?;
     off_thread(move || {
-        let mut found: Vec<_> =
-            contacts.iter().filter(|contact| search.is_party(contact.name(), &contact.number)).collect();
-        found.sort_by_cached_key(|contact| !search.is_exactly(contact.name()));
-        Reply::text(page.show("contacts", found.iter().map(|contact| party(Some(contact.name()), &contact.number))))
+        let mut found = address_book::contacts(&contacts, |entry| search.is_party(&entry.name, &entry.number));
+        found.sort_by_cached_key(|numbers| !search.is_exactly(&numbers[0].name));
+        Reply::text(page.show("contacts", found.iter().map(|numbers| address_book::row(numbers))))
     })
     .await
 }

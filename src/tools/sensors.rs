@@ -50,13 +50,13 @@ struct GetLocation {
     /// Use satellites only: slower, and seldom works indoors.
     #[serde(default)]
     precise: bool,
-    /// How long to wait for a new fix; 20 unless given.
+    /// Seconds to wait for a new fix; default 20.
     #[schemars(range(min = 1, max = 40))]
-    timeout_seconds: Option<u64>,
+    timeout: Option<f64>,
 }
 
-async fn get_location(call: Call, GetLocation { precise, timeout_seconds }: GetLocation) -> Result<Reply> {
-    let patience = timeout_seconds.map_or(location::PATIENCE, Duration::from_secs);
+async fn get_location(call: Call, GetLocation { precise, timeout }: GetLocation) -> Result<Reply> {
+    let patience = timeout.map_or(location::PATIENCE, Duration::from_secs_f64);
     let fix = location::find(call.exec(), precise, patience).await?;
     let accuracy = if fix.accuracy > 0.0 { format!(" within {} m", fix.accuracy.ceil()) } else { String::new() };
     let age = SignedDuration::from_secs(fix.age().as_secs() as i64);

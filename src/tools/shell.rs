@@ -30,9 +30,9 @@ struct Args {
     /// termux has Termux's programs and files; shell is adb's user, for am, pm, input and dumpsys
     #[serde(default)]
     user: Who,
-    /// 30 if absent
+    /// Seconds until it is killed; default 30
     #[schemars(range(min = 1, max = 50))]
-    timeout_seconds: Option<u64>,
+    timeout: Option<f64>,
     #[serde(default)]
     stdin: String,
 }
@@ -57,7 +57,7 @@ async fn run_shell(call: Call, args: Args) -> Result<Plan> {
     };
     Ok(Plan::new(format!("run {} as {who}", quoted(&args.command)), async move {
         // Ends before the call does, so that the output so far can still be sent.
-        let limit = Duration::from_secs(args.timeout_seconds.unwrap_or(30))
+        let limit = Duration::from_secs_f64(args.timeout.unwrap_or(30.0))
             .min(call.time_left().saturating_sub(Duration::from_secs(1)));
         let mut command = Command::script(&args.command.replace("\r\n", "\n"), user, &call.exec().paths).timeout(limit);
         if let (User::App, Some(home)) = (user, std::env::home_dir()) {

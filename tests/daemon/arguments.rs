@@ -1,9 +1,12 @@
 //! Arguments as models write them, and the limits on replies.
 
-use serde_json::json;
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
 use simulated_phone::Answer;
 
-use crate::support::{Rig, assert_has};
+use crate::authority::with_all_rights;
+use crate::support::{Daemon, Rig, assert_has, assert_lacks};
 
 #[test]
 fn loose_spellings_do_what_clean_ones_do() {
@@ -55,4 +58,64 @@ fn long_text_is_cut_between_lines_with_a_note() {
     let text = daemon.ok("get_dumpsys", json!({ "service": "power" }));
     assert!((30_000..=32_000).contains(&text.len()), "{}", text.len());
     assert_has(&text, "一行字\n[Cut: ");
+}
+
+/// Each argument of each tool: the tool's name, its own, and its schema.
+fn walk(daemon: &Daemon) -> Vec<(String, String, Value)> {
+    let listing = daemon.rpc("tools/list", json!({}));
+    let tools = listing["result"]["tools"].as_array().unwrap().iter();
+    let arguments = tools.flat_map(|tool| {
+        let properties = tool["inputSchema"]["properties"].as_object().unwrap().iter();
+        properties.map(|(name, schema)| (tool["name"].as_str().unwrap().into(), name.clone(), schema.clone()))
+    });
+    arguments.collect()
+}
+
+#[test]
+fn an_argument_means_the_same_in_every_tool() {
+    let toolsets = Vec::from_iter(android_mcpd::tools::TOOLSETS.iter().map(|toolset| toolset.name)).join(",");
+    let daemon = with_all_rights(&["--enable", &toolsets, "--dry-run"]);
+    let call = |tool: &str, mut arguments: Value| {
+        let required = match tool {
+            "set_app_permission" => json!({ "permission": "CAMERA", "granted": true }),
+            "set_alarm" => json!({ "time": "07:00" }),
+            "set_timer" => json!({ "duration": "1m" }),
+            "wait_for" | "wait_for_message" => json!({ "timeout": 0 }),
+            _ => json!({}),
+        };
+        arguments.as_object_mut().unwrap().extend(required.as_object().unwrap().clone());
+        daemon.call(tool, arguments).text
+    };
+    let mut seen = BTreeSet::new();
+    for (tool, name, schema) in walk(&daemon) {
+        let is_fixed = (&*tool, &*name) == ("get_logcat_output", "app_package");
+        let is_another_name = ["package", "timeout_", "wait_"].iter().any(|part| name.contains(part));
+        assert!(is_fixed || !is_another_name, "{tool} has {name}");
+        match &*name {
+            "app" | "app_package" => {
+                assert_has(&call(&tool, json!({ "app": "No Such App" })), "No Such App");
+                let [by_name, by_package] = [json!({ "app": "微信" }), json!({ "package": "com.tencent.mm" })];
+                // Less the label, and what differs from call to call: times and cursors.
+                let words = |arguments| {
+                    call(&tool, arguments).replace(" \"WeChat\"", "").replace(|it: char| it.is_ascii_hexdigit(), "")
+                };
+                assert_eq!(words(by_name), words(by_package), "{tool}");
+            }
+            "timeout" => {
+                assert!(schema["type"] == "number" && schema["maximum"].as_f64().unwrap() <= 50.0, "{tool}");
+                assert_has(schema["description"].as_str().unwrap(), "Seconds");
+                assert_has(&daemon.err(&tool, json!({ "timeout_seconds": "2 minutes" })), "timeout must be at most");
+            }
+            "since" => {
+                let ask = |since| call(&tool, json!({ "since": since }));
+                assert_has(&ask("soon"), "since cannot be \"soon\"");
+                for since in ["2h", "yesterday", "monday", "14:30", "2026-03-01 14:30", "昨天下午3点"] {
+                    assert_lacks(&ask(since), "since cannot");
+                }
+            }
+            _ => continue,
+        }
+        seen.insert(name);
+    }
+    assert_eq!(Vec::from_iter(seen), ["app", "app_package", "since", "timeout"]);
 }

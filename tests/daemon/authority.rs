@@ -14,7 +14,7 @@ use crate::support::{Daemon, Response, Rig};
 use crate::worker::rig_with;
 
 /// In Termux and with a worker, so that termux-api and the screen both answer.
-fn with_all_rights(options: &[&str]) -> Daemon {
+pub fn with_all_rights(options: &[&str]) -> Daemon {
     let daemon = rig_with(Launcher::Su).serve(options);
     daemon.process.line_with("Rights:");
     daemon

@@ -298,4 +298,10 @@ fn an_apk_is_named_by_its_path_on_the_laptop() {
     assert_has(&install("diary.txt").err(), "is not an APK");
     assert_has(&install("app.apk").ok(), "com.example.fresh");
     assert!(daemon.phone.packages().get().contains_key("com.example.fresh"));
+
+    let split = apk::build_with(&app, &[apk::Extra::Split("config.en")], apk::Encoding::default());
+    std::fs::write(laptop.folder.join("en.apk"), split).unwrap();
+    assert_has(&install("").ok(), "Splits: \"config.en\"");
+    let listed = laptop.rig.run(&["call", "install_app", "path=~/en.apk", "splits=~/app.apk"]);
+    assert_has(&listed.ok(), "Splits: \"config.en\"");
 }

@@ -1,5 +1,8 @@
 //! Installing and removing apps, permissions, settings and recording.
 
+mod jobs;
+mod splits;
+
 use std::fs;
 
 use serde_json::{Value, json};

@@ -4,6 +4,8 @@ mod acts;
 mod calendar;
 mod failures;
 mod notifications;
+mod numbers;
+mod organizer;
 mod wait;
 
 use serde_json::json;

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Rig, assert_has};
 
-const OFF_BY_DEFAULT: &str = "alerts,personal,messaging,sensors,manage,files,files-write,shell,browser,maps,web";
+const OFF_BY_DEFAULT: &str =
+    "alerts,personal,messaging,organizer,sensors,manage,files,files-write,shell,browser,maps,web";
 
 fn all_tools() -> Vec<Value> {
     serde_json::from_str(&Rig::shell().run(&["--enable", OFF_BY_DEFAULT, "tools", "--json"]).ok()).unwrap()
@@ -88,7 +89,7 @@ fn instructions_teach_the_loop_and_name_what_is_off() {
     assert_has(text, "get_ui_dump");
     assert_has(
         text,
-        "Switched off: get_dumpsys, alerts, personal, messaging, sensors, manage, files, files-write, browser, maps, web.",
+        "Switched off: get_dumpsys, alerts, personal, messaging, organizer, sensors, manage, files, files-write, flows, browser, maps, web.",
     );
     assert!(text.len() < 2000);
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
-EVERY_TOOLSET = "alerts,personal,messaging,sensors,manage,files,files-write,shell,browser,maps,web"
+EVERY_TOOLSET = "alerts,personal,messaging,organizer,sensors,manage,files,files-write,shell,browser,maps,web"
 SCENARIOS = {
     "2025-11-25": [
         "server-initialize",

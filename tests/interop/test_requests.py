@@ -18,6 +18,24 @@ def effects(rig):
     return [json.loads(line) for line in (rig.phone.folder / "simulation/effects.jsonl").read_text().splitlines()]
 
 
+def at_noon(rig):
+    """Moves the phone to a zone in which it is about noon, so that tomorrow stays the same day for a whole test."""
+    hours = 12 - datetime.now(UTC).hour
+    rig.phone.do("set", json.dumps({"properties": {"persist.sys.timezone": f"Etc/GMT{-hours:+d}"}}))
+    return timezone(timedelta(hours=hours)), hours
+
+
+def in_a_pocket(rig):
+    rig.phone.do("set", json.dumps({"ui": {"lock": "Pin", "locked": True, "awake": False}}))
+    rig.seed({})
+    rig.serve_in_termux("--enable", "organizer")
+    return rig.connect()
+
+
+def stored(rig, name):
+    return json.loads((rig.phone.folder / f"simulation/{name}.json").read_text())
+
+
 def test_how_much_battery_is_left(rig):
     rig.phone.do("set", '{"battery": {"level": 18}}')
     rig.serve("--privilege", "none", uid="app")
@@ -34,10 +52,7 @@ def test_text_zhang_san_that_i_am_nearly_home(rig):
 
 
 def test_what_is_on_my_calendar_tomorrow(rig):
-    # A zone in which it is about noon, so that tomorrow stays the same day for the whole test.
-    hours = 12 - datetime.now(UTC).hour
-    zone = timezone(timedelta(hours=hours))
-    rig.phone.do("set", json.dumps({"properties": {"persist.sys.timezone": f"Etc/GMT{-hours:+d}"}}))
+    zone, hours = at_noon(rig)
     today = datetime.now(zone).date()
 
     def event(title, days, at, length, **more):
@@ -58,6 +73,27 @@ def test_what_is_on_my_calendar_tomorrow(rig):
     assert f'{tomorrow} all day "Founders\' day"' in reply
     assert "Late tonight" not in reply and "The day after" not in reply
     assert uids_of(rig, "content") == {"Shell"}
+
+
+def test_add_the_dentist_at_3(rig):
+    zone, _ = at_noon(rig)
+    client = in_a_pocket(rig)
+    assert client.call("add_calendar_event", title="Dentist", start="at 3").failed
+    for _ in range(2):
+        assert ' to 16:00 "Dentist"' in client.ok("add_calendar_event", title="Dentist", start="3 pm")
+    [event] = stored(rig, "calendar")["events"]
+    three = datetime.combine(datetime.now(zone).date(), time(15, tzinfo=zone))
+    assert (event["title"], int(event["dtstart"])) == ("Dentist", three.timestamp() * 1000)
+    assert rig.read("state")["ui"]["locked"]
+
+
+def test_wake_me_at_7(rig):
+    zone, _ = at_noon(rig)
+    reply = in_a_pocket(rig).ok("set_alarm", time="7 am")
+    assert reply.startswith("Set an alarm") and f"{datetime.now(zone).date() + timedelta(1)} 07:00" in reply
+    [alarm] = stored(rig, "clock-apps")["alarms"]
+    assert (alarm["hour"], alarm["minutes"], alarm["days"]) == (7, 0, [])
+    assert rig.read("state")["ui"]["locked"]
 
 
 def test_install_my_app_and_find_out_why_it_crashes(rig, tmp_path):

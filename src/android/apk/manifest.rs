@@ -16,12 +16,15 @@ const NONE: u32 = u32::MAX;
 const LABEL: u32 = 0x0101_0001;
 const NAME: u32 = 0x0101_0003;
 const SHARED_USER_ID: u32 = 0x0101_000b;
+const MIN_SDK_VERSION: u32 = 0x0101_020c;
 const VERSION_CODE: u32 = 0x0101_021b;
 const VERSION_NAME: u32 = 0x0101_021c;
 
 #[derive(Default)]
 pub struct Manifest {
     pub package: String,
+    pub split: Option<String>,
+    pub min_sdk: Option<u32>,
     pub version_code: Option<u32>,
     pub version_name: Option<Value>,
     pub shared_user: Option<Value>,
@@ -69,11 +72,17 @@ impl Manifest {
             || element.attribute(NAME).and_then(|name| if let Value::Text(name) = name { Some(name) } else { None });
         match element.string(field(element.body, 4, 4)).as_deref() {
             Some("manifest") if self.package.is_empty() => {
-                self.package = element.package().unwrap_or_default();
+                self.package = element.plain("package").unwrap_or_default();
+                self.split = element.plain("split").filter(|split| !split.is_empty());
                 self.version_name = element.attribute(VERSION_NAME);
                 self.shared_user = element.attribute(SHARED_USER_ID);
                 if let Some(Value::Number(code)) = element.attribute(VERSION_CODE) {
                     self.version_code = Some(code);
+                }
+            }
+            Some("uses-sdk") => {
+                if let Some(Value::Number(level)) = element.attribute(MIN_SDK_VERSION) {
+                    self.min_sdk = Some(level);
                 }
             }
             Some("application") => self.label = element.attribute(LABEL),
@@ -103,10 +112,10 @@ impl Element<'_> {
         }
     }
 
-    /// By its name and its raw value, as Android reads it.
-    fn package(&self) -> Option<String> {
+    /// An attribute with no namespace: by its name and its raw value, as Android reads it.
+    fn plain(&self, name: &str) -> Option<String> {
         let mut plain = self.attributes().filter(|attribute| field(attribute, 0, 4) == NONE);
-        let attribute = plain.find(|attribute| self.string(field(attribute, 4, 4)).as_deref() == Some("package"))?;
+        let attribute = plain.find(|attribute| self.string(field(attribute, 4, 4)).as_deref() == Some(name))?;
         self.string(field(attribute, 8, 4)).or_else(|| self.string(field(attribute, 16, 4)))
     }
 

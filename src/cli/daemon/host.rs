@@ -57,6 +57,7 @@ pub(super) fn start(options: &Options, home: &Home, mut lock: DaemonLock) -> Res
         runtime.block_on(async move {
             // Other processes relay to it, and its going must not cut their actions in half.
             let finished = hosted.finish.cancelled().then(|()| gate.finish_calls(CALL_LIMIT));
+            let finished = finished.then(|()| gate.phone.jobs.finish());
             hosted.stop.run_until_cancelled(finished).await;
             gate.stop().await;
         });

@@ -7,16 +7,28 @@ use crate::android::logcat::{Cursor, Since};
 use crate::android::zone;
 use crate::error::{Error, Result};
 use crate::text::{quoted, shorten, with_ascii_digits};
+use crate::tools::when::{Tense, When};
 
+/// What `since` means in every tool.
 pub fn parse(written: &str) -> Result<Since> {
+    parse_at(written, &zone::now())
+}
+
+pub fn parse_at(written: &str, now: &Zoned) -> Result<Since> {
     let text = with_ascii_digits(written.trim().trim_matches(['"', '\'']));
-    let since = Cursor::parse(&text).map(Since::Cursor).or_else(|| read(&text, &zone::now()).map(Since::Time));
-    since.ok_or_else(|| {
-        let written = quoted(shorten(written, 80));
-        Error::new(format!(
-            "since cannot be {written}. Give a cursor, an age (90s, 5m, 2h) or a time (14:30, 2026-03-01 14:30)."
-        ))
-    })
+    if let Some(since) = Cursor::parse(&text).map(Since::Cursor).or_else(|| read(&text, now).map(Since::Time)) {
+        return Ok(since);
+    }
+    let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
+    let Some(when) = (if is_number { None } else { When::read(&text, now, Tense::Past)? }) else {
+        return Err(Error::new(format!(
+            "since cannot be {}. Give a cursor, an age (90s, 5m, 2h), a day (yesterday, monday) or a time (14:30, \
+             2026-03-01 14:30).",
+            quoted(shorten(written, 80))
+        )));
+    };
+    let day = now.date().yesterday().ok().filter(|_| when.time > Some(now.time())).unwrap_or(now.date());
+    Ok(Since::Time(when.moment(day, Time::midnight(), now.time_zone())?.timestamp()))
 }
 
 fn read(text: &str, now: &Zoned) -> Option<Timestamp> {

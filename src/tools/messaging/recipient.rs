@@ -2,13 +2,13 @@
 
 use std::fmt::{self, Display};
 
+use crate::android::contacts::{Entry, Kind};
 use crate::error::{Because, Error, Result, bail};
-use crate::termux::contacts::{self, Contact};
 use crate::termux::number::{self, Number};
 use crate::text::{fold, quoted};
 use crate::tools::Call;
-use crate::tools::personal::off_thread;
 use crate::tools::personal::search::Search;
+use crate::tools::personal::{address_book, off_thread};
 
 const CANDIDATES_SHOWN: usize = 8;
 /// The last digits of a number, which tell namesakes apart.
@@ -30,7 +30,7 @@ impl Recipient {
         if Number::is_meant(written) {
             return Ok(Self { name: None, number: Number::parse(written)?, is_masked: false });
         }
-        let contacts = contacts::all(call.exec()).await?;
+        let contacts = address_book::read(call.exec()).await?;
         let (written, may_browse) = (written.to_owned(), call.may_show("get_contacts"));
         let found = off_thread(move || {
             let mut exact = named(&contacts, |name| search.is_exactly(name));
@@ -40,13 +40,17 @@ impl Recipient {
             if exact.is_empty() {
                 exact = by_name_and_digits(&contacts, &written);
             }
-            match exact[..] {
-                [] => Err(nobody(&contacts, &written, &search, may_browse)),
+            let lines = address_book::distinct(&exact);
+            let is_one_person = exact.iter().all(|other| other.contact == exact[0].contact);
+            match (&lines[..], preferred(&exact).filter(|_| is_one_person)) {
+                ([], _) => Err(nobody(&contacts, &written, &search, may_browse)),
                 // One person is often in the book once for each account.
-                [first, ..] if exact.iter().all(|other| number::same_line(&first.number, &other.number)) => {
-                    Self::of(first, may_browse)
+                (&[only], _) | (_, Some(only)) => Self::of(only, may_browse),
+                _ if is_one_person => {
+                    let problem = format!("{} has several numbers and not just one mobile", quoted(&written));
+                    Err(candidates(&problem, &lines, may_browse))
                 }
-                _ => Err(candidates(&format!("Several contacts are named {}", quoted(&written)), &exact, may_browse)),
+                _ => Err(candidates(&format!("Several contacts are named {}", quoted(&written)), &lines, may_browse)),
             }
         })
         .await?;
@@ -65,10 +69,9 @@ impl Recipient {
         self.to_string()
     }
 
-    fn of(contact: &Contact, may_browse: bool) -> Result<Self> {
-        let number =
-            Number::parse(&contact.number).because(format_args!("The number of {}", quoted(contact.name())))?;
-        Ok(Self { name: Some(contact.name().to_owned()), number, is_masked: !may_browse })
+    fn of(contact: &Entry, may_browse: bool) -> Result<Self> {
+        let number = Number::parse(&contact.number).because(format_args!("The number of {}", quoted(&contact.name)))?;
+        Ok(Self { name: Some(contact.name.clone()), number, is_masked: !may_browse })
     }
 }
 
@@ -85,34 +88,48 @@ impl Display for Recipient {
     }
 }
 
+/// Of one person's numbers, the only mobile one, or the mobile one that is their default.
+fn preferred<'a>(numbers: &[&'a Entry]) -> Option<&'a Entry> {
+    let mobiles =
+        Vec::from_iter(numbers.iter().copied().filter(|it| matches!(it.kind, Kind::Mobile | Kind::WorkMobile)));
+    match address_book::distinct(&mobiles)[..] {
+        [only] => Some(only),
+        _ => mobiles.into_iter().find(|mobile| mobile.is_default),
+    }
+}
+
 fn masked(number: &str) -> String {
     let digits = number::digits(number);
     format!("...{}", &digits[digits.len().saturating_sub(TAIL)..])
 }
 
-fn named(contacts: &[Contact], is_meant: impl Fn(&str) -> bool) -> Vec<&Contact> {
-    contacts.iter().filter(|contact| is_meant(contact.name())).collect()
+fn named(contacts: &[Entry], is_meant: impl Fn(&str) -> bool) -> Vec<&Entry> {
+    contacts.iter().filter(|contact| is_meant(&contact.name)).collect()
 }
 
 /// The contacts that `Li Wei 5678` or `"Li Wei" +86 139 1234 5678` names.
-fn by_name_and_digits<'a>(contacts: &'a [Contact], written: &str) -> Vec<&'a Contact> {
+fn by_name_and_digits<'a>(contacts: &'a [Entry], written: &str) -> Vec<&'a Entry> {
     let written = fold(written).replace('"', "");
+    // A candidate's line may end with the number's kind.
+    let kind =
+        written.rsplit_once(" (").filter(|(_, kind)| kind.starts_with(char::is_alphabetic) && kind.ends_with(')'));
+    let written = kind.map_or(&*written, |(rest, _)| rest);
     let name = written.trim_end_matches(number::is_dialled);
     let dialled = &written[name.len()..];
     let digits = number::digits(dialled);
     if digits.len() < TAIL {
         return Vec::new();
     }
-    let is_meant = |contact: &&Contact| {
+    let is_meant = |contact: &&Entry| {
         let has_number =
             number::digits(&contact.number).ends_with(&digits) || number::same_line(&contact.number, dialled);
-        has_number && fold(contact.name()).trim_end_matches(number::is_dialled) == name
+        has_number && fold(&contact.name).trim_end_matches(number::is_dialled) == name
     };
     contacts.iter().filter(is_meant).collect()
 }
 
 /// A caller who may not read the contacts is shown only names of which it knew a whole word.
-fn nobody(contacts: &[Contact], written: &str, search: &Search, may_browse: bool) -> Error {
+fn nobody(contacts: &[Entry], written: &str, search: &Search, may_browse: bool) -> Error {
     const MISSPELT: f64 = 0.9;
     let mut near = named(contacts, |name| search.has_whole_words(name));
     if near.is_empty() && may_browse {
@@ -129,13 +146,15 @@ fn nobody(contacts: &[Contact], written: &str, search: &Search, may_browse: bool
     candidates(&problem, &near, may_browse)
 }
 
-fn candidates(problem: &str, contacts: &[&Contact], may_browse: bool) -> Error {
-    let row = |contact: &&Contact| {
+fn candidates(problem: &str, contacts: &[&Entry], may_browse: bool) -> Error {
+    let row = |contact: &&Entry| {
         let number = match Number::parse(&contact.number) {
             Ok(number) if may_browse => number.to_string(),
             _ => masked(&contact.number),
         };
-        format!("\n{} {number}", quoted(contact.name()))
+        let has_several = contacts.iter().filter(|other| other.contact == contact.contact).nth(1).is_some();
+        let kind = if has_several { format!(" ({})", contact.kind.name()) } else { String::new() };
+        format!("\n{} {number}{kind}", quoted(&contact.name))
     };
     let rows: String = contacts.iter().take(CANDIDATES_SHOWN).map(row).collect();
     let rest = contacts.len().saturating_sub(CANDIDATES_SHOWN);

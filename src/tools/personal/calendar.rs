@@ -1,4 +1,6 @@
-//! `list_calendar_events`.
+//! `list_calendar_events`, and how every reply names an event.
+
+use std::fmt::{self, Display};
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -9,15 +11,20 @@ use serde::Deserialize;
 use super::clock::Clock;
 use super::page::{Page, excerpt};
 use super::search::Search;
-use crate::android::content::{self, Event};
-use crate::error::{Because, Result};
+use crate::android::calendar::{self, Event, PROVIDER_PACKAGE, Period};
+use crate::android::intent::Intent;
+use crate::android::pm;
+use crate::error::{Because, Error, Result};
+use crate::state::secrets::sha256_hex;
+use crate::text::{quoted, shorten};
+use crate::tools::when::{STATED, Tense};
 use crate::tools::{Call, Reply};
 
 const DAY: &str = "%a %F";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ListEvents {
-    /// The first day: today (the default), tomorrow, yesterday or YYYY-MM-DD.
+    /// The first day: today (the default), tomorrow, monday or YYYY-MM-DD.
     #[serde(default)]
     date: String,
     /// How many days; 1 unless given.
@@ -36,26 +43,76 @@ pub struct ListEvents {
 pub async fn list_events(call: Call, ListEvents { date, days, query, details, page }: ListEvents) -> Result<Reply> {
     let search = Search::new(&query)?;
     let clock = Clock::of_phone(call.exec()).await?;
-    let first = clock.day(&date)?;
+    let first = clock.day(&date, Tense::Future)?;
+    check_open(&call).await?;
     let last = first + (days.unwrap_or(1) - 1).days();
     // An all-day event lies on the same dates in every zone, and Android keeps those as days of UTC.
     let (timed, all_day) = (span(first, last, &clock.zone)?, span(first, last, &TimeZone::UTC)?);
-    let mut events = content::events(call.exec(), timed.0.min(all_day.0), timed.1.max(all_day.1)).await?;
+    let mut events = calendar::events(call.exec(), timed.0.min(all_day.0), timed.1.max(all_day.1)).await?;
 
     super::off_thread(move || {
         events.retain(|event| {
-            let (from, to) = if event.all_day { all_day } else { timed };
-            let is_within = event.begin < to && (event.end > from || event.begin >= from);
+            let Period { begin, end, all_day: is_all_day } = event.period;
+            let (from, to) = if is_all_day { all_day } else { timed };
+            let is_within = begin < to && (end > from || begin >= from);
             is_within && search.is_in(&format!("{} {} {}", event.title, event.location, event.description))
         });
-        events.sort_by_key(|event| {
-            let zone = if event.all_day { &TimeZone::UTC } else { &clock.zone };
-            (zone.to_datetime(event.begin).date(), !event.all_day, event.begin, event.end)
+        events.sort_by_key(|&Event { period: Period { begin, end, all_day }, .. }| {
+            let zone = if all_day { &TimeZone::UTC } else { &clock.zone };
+            (zone.to_datetime(begin).date(), !all_day, begin, end)
         });
         let rows = page.show("events", events.iter().map(|event| row(event, &clock.zone, details)));
         Reply::text(format!("{}, {}\n{rows}", dates(first, last), clock.zone.iana_name().unwrap_or("UTC")))
     })
     .await
+}
+
+/// Refuses a caller whose limits by app leave none of the phone's calendar apps open.
+pub async fn check_open(call: &Call) -> Result<()> {
+    let apps = call.apps().await;
+    if !apps.is_limited() {
+        return Ok(());
+    }
+    let options = ["-c", "android.intent.category.APP_CALENDAR"].map(String::from).into();
+    let found = pm::activities(call.exec(), &Intent::Action { action: "android.intent.action.MAIN", options }).await?;
+    let mut packages = found.iter().filter_map(|component| component.split('/').next());
+    let open = packages.clone().find(|package| apps.check_limits(package).is_ok());
+    apps.check_limits(open.or(packages.next()).unwrap_or(PROVIDER_PACKAGE)).because("The calendar is closed")
+}
+
+/// Names one occurrence as it was read. It names nothing once the event has been moved or renamed.
+#[derive(PartialEq)]
+pub struct EventId {
+    event: i64,
+    /// The minute in which it begins.
+    pub minute: Timestamp,
+    title_hash: String,
+}
+
+impl EventId {
+    pub fn of(event: &Event) -> Self {
+        let minute = Timestamp::from_second(event.period.begin.as_second().div_euclid(60) * 60).unwrap_or_default();
+        Self { event: event.id, minute, title_hash: sha256_hex(&event.title)[..4].into() }
+    }
+
+    pub fn parse(written: &str) -> Result<Self> {
+        let text = written.trim().to_lowercase();
+        let read = || {
+            let [event, minute, hash] = Vec::from_iter(text.trim_start_matches("id=").split('-')).try_into().ok()?;
+            let minute = Timestamp::from_second(i64::from(u32::from_str_radix(minute, 16).ok()? as i32) * 60).ok()?;
+            Some(Self { event: event.parse().ok()?, minute, title_hash: hash.into() })
+        };
+        read().ok_or_else(|| {
+            let written = quoted(shorten(written, 60));
+            Error::new(format!("{written} is no event's id. Give what follows id= in list_calendar_events."))
+        })
+    }
+}
+
+impl Display for EventId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}-{:x}-{}", self.event, (self.minute.as_second() / 60) as i32, self.title_hash)
+    }
 }
 
 fn span(first: Date, last: Date, zone: &TimeZone) -> Result<(Timestamp, Timestamp)> {
@@ -71,20 +128,22 @@ fn dates(first: Date, last: Date) -> String {
     }
 }
 
-fn row(event: &Event, zone: &TimeZone, details: bool) -> String {
-    let when = if event.all_day {
-        let [first, after] = [event.begin, event.end].map(|time| TimeZone::UTC.to_datetime(time).date());
-        format!("{} all day", dates(first, after.yesterday().unwrap_or(first)))
-    } else {
-        let [begin, end] = [event.begin, event.end].map(|time| time.to_zoned(zone.clone()));
-        let end_format = match (begin.date() == end.date(), begin.offset() == end.offset()) {
-            (true, true) => "%R",
-            (false, true) => "%a %F %R",
-            (_, false) => "%a %F %R%:z",
-        };
-        format!("{} to {}", begin.strftime("%a %F %R%:z"), end.strftime(end_format))
+pub fn stated(Period { begin, end, all_day }: Period, zone: &TimeZone) -> String {
+    if all_day {
+        let [first, after] = [begin, end].map(|time| TimeZone::UTC.to_datetime(time).date());
+        return format!("{} all day", dates(first, after.yesterday().unwrap_or(first)));
+    }
+    let [begin, end] = [begin, end].map(|time| time.to_zoned(zone.clone()));
+    let end_format = match (begin.date() == end.date(), begin.offset() == end.offset()) {
+        (true, true) => "%R",
+        (false, true) => "%a %F %R",
+        (_, false) => STATED,
     };
-    let mut row = format!("{when} {}", excerpt(&event.title));
+    format!("{} to {}", begin.strftime(STATED), end.strftime(end_format))
+}
+
+pub fn row(event: &Event, zone: &TimeZone, details: bool) -> String {
+    let mut row = format!("{} {}", stated(event.period, zone), excerpt(&event.title));
     if !event.location.is_empty() {
         row.extend([" at ", &excerpt(&event.location)]);
     }
@@ -94,5 +153,5 @@ fn row(event: &Event, zone: &TimeZone, details: bool) -> String {
     if details && !event.description.is_empty() {
         row.extend([": ", &excerpt(&event.description)]);
     }
-    row
+    format!("{row} id={}", EventId::of(event))
 }

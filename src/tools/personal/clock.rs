@@ -1,13 +1,14 @@
 //! Days and times as the phone's owner sees them.
 
-use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use jiff::{Timestamp, Zoned};
 
 use crate::android::{getprop, zone};
 use crate::error::{Because, Error, Result};
 use crate::exec::Exec;
-use crate::text::{fold, quoted, shorten, with_ascii_digits};
+use crate::text::{quoted, shorten};
+use crate::tools::when::{Tense, When};
 
 #[derive(Clone)]
 pub struct Clock {
@@ -29,23 +30,19 @@ impl Clock {
         time.map_or_else(|| "(no time)".to_owned(), format)
     }
 
-    pub fn day(&self, written: &str) -> Result<Date> {
-        let today = self.zone.to_datetime(Timestamp::now()).date();
-        let day = match &*with_ascii_digits(&fold(written)) {
-            "" | "today" => Some(today),
-            "tomorrow" => today.tomorrow().ok(),
-            "yesterday" => today.yesterday().ok(),
-            other => match other.parse::<Timestamp>() {
-                Ok(instant) => Some(self.zone.to_datetime(instant).date()),
-                Err(_) => other.parse().or_else(|_| Date::strptime("%Y-%m-%d", other.replace(['/', '.'], "-"))).ok(),
-            },
-        };
-        // A year of two digits is more likely a day or a month.
-        day.filter(|day| (1900..3000).contains(&day.year())).ok_or_else(|| {
+    pub fn now(&self) -> Zoned {
+        Timestamp::now().to_zoned(self.zone.clone())
+    }
+
+    /// Today, if it is blank.
+    pub fn day(&self, written: &str, tense: Tense) -> Result<Date> {
+        let (now, is_blank) = (self.now(), written.trim().is_empty());
+        let day = if is_blank { Some(now.date()) } else { When::read(written, &now, tense)?.and_then(|when| when.day) };
+        day.ok_or_else(|| {
             Error::new(format!(
-                "{} is not a day. Write today, tomorrow, yesterday or YYYY-MM-DD; today is {}.",
+                "{} is not a day. Write today, tomorrow, yesterday, a weekday or YYYY-MM-DD; today is {}.",
                 quoted(shorten(written, 60)),
-                today.strftime("%A %F")
+                now.strftime("%A %F")
             ))
         })
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -16,6 +16,9 @@ use crate::termux::calls::{self, LoggedCall};
 use crate::termux::contacts::{self, Contact};
 use crate::termux::sms::{self, Message};
 use crate::termux::{LocalTime, number};
+use crate::tools::logs::moment;
+use crate::tools::tool::given;
+use crate::tools::when::Tense;
 use crate::tools::{Call, Reply};
 
 /// The app looks up a name for each entry, so the whole log is asked for only if the newest do not fill the page.
@@ -27,7 +30,7 @@ struct Filter {
     /// The other party's name or number, or part of it.
     #[serde(default)]
     contact: String,
-    /// The first day to include: today, yesterday or YYYY-MM-DD.
+    /// An age (2h), a day (yesterday, monday, 2027-03-01) or a time.
     #[serde(default)]
     since: String,
     /// The last day to include.
@@ -162,13 +165,17 @@ async fn list<E: Entry, Fetch: Future<Output = Result<Vec<E>>>>(
 ) -> Result<Reply> {
     let contact = Search::new(&contact)?;
     let clock = Clock::of_phone(call.exec()).await?;
-    let day = |written: &str| (!written.trim().is_empty()).then(|| clock.day(written)).transpose();
-    let (since, until) = (day(&since)?, day(&until)?);
+    let [since, until] = [since, until].map(|written| given(Some(written)));
+    let since = since.map(|since| moment::parse_at(&since, &clock.now())).transpose()?;
+    // Some of termux-api's times have no seconds.
+    let since =
+        since.map(|since| clock.zone.to_datetime(since.time())).map(|it| it.date().at(it.hour(), it.minute(), 0, 0));
+    let until = until.map(|until| clock.day(&until, Tense::Past)).transpose()?;
     let mut count = page.rows_needed().clamp(FIRST_LOOK, SEARCH_LIMIT);
     let (contacts, mut entries) = tokio::try_join!(contacts, newest(count))?;
     let sieve = Arc::new(Sieve { contact, since, until, page, clock, contacts, is_wanted });
     loop {
-        let oldest = entries.last().and_then(day_of);
+        let oldest = entries.last().and_then(|entry| entry.time().on_the_clock());
         let is_all = entries.len() < count || since.zip(oldest).is_some_and(|(since, oldest)| oldest < since);
         let sieve = sieve.clone();
         let rows = off_thread(move || sieve.rows(&entries)).await?;
@@ -182,13 +189,9 @@ async fn list<E: Entry, Fetch: Future<Output = Result<Vec<E>>>>(
     }
 }
 
-fn day_of(entry: &impl Entry) -> Option<Date> {
-    Some(entry.time().on_the_clock()?.date())
-}
-
 struct Sieve<F> {
     contact: Search,
-    since: Option<Date>,
+    since: Option<DateTime>,
     until: Option<Date>,
     page: Page,
     clock: Clock,
@@ -205,8 +208,9 @@ impl<F> Sieve<F> {
         let known = entries.iter().map(E::party).filter_map(|(name, address)| Some((name?, address)));
         let names = Names::new(known.chain(self.contacts.iter().map(|contact| (contact.name(), &*contact.number))));
         let is_in_days = |entry: &E| {
-            self.since.is_none_or(|since| day_of(entry) >= Some(since))
-                && self.until.is_none_or(|until| day_of(entry).is_some_and(|day| day <= until))
+            let time = || entry.time().on_the_clock();
+            self.since.is_none_or(|since| time() >= Some(since))
+                && self.until.is_none_or(|until| time().is_some_and(|time| time.date() <= until))
         };
         let mut verdicts = HashMap::new();
         let wanted = entries.iter().filter(|entry| {

@@ -35,6 +35,8 @@ fn sample(tool: &str, name: &str, schema: &Value, is_required: bool) -> Option<V
         "to" if tool != "get_route" => json!("Zhang San"),
         "steps" => json!([{ "tool": "launch_app", "arguments": json!({ "app": NOTES, "restart": true }).to_string() }]),
         "url" => json!("about:blank"),
+        "start" | "time" => json!("in 2 hours"),
+        "duration" => json!("1m"),
         "command" => json!("true"),
         "path" => json!(tool),
         _ if schema["enum"].is_array() => schema["enum"][0].clone(),

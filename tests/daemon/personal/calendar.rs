@@ -23,7 +23,13 @@ fn event(title: &str, begin: &str, end: &str) -> CalendarEvent {
 }
 
 fn rows(daemon: &Daemon, arguments: serde_json::Value) -> Vec<String> {
-    daemon.ok("list_calendar_events", arguments).lines().skip(1).map(str::to_owned).collect()
+    listed(daemon, arguments).lines().skip(1).map(str::to_owned).collect()
+}
+
+/// Without the ids.
+fn listed(daemon: &Daemon, arguments: serde_json::Value) -> String {
+    let reply = daemon.ok("list_calendar_events", arguments);
+    Vec::from_iter(reply.lines().map(|row| row.rsplit_once(" id=").map_or(row, |(rest, _)| rest))).join("\n")
 }
 
 #[test]
@@ -69,7 +75,7 @@ fn repeats_are_expanded_across_a_change_of_the_clocks() {
     ]);
     set_property(&daemon, "persist.sys.timezone", "America/New_York");
     assert_eq!(
-        daemon.ok("list_calendar_events", json!({ "date": "2026-03-07", "days": 2 })),
+        listed(&daemon, json!({ "date": "2026-03-07", "days": 2 })),
         "Sat 2026-03-07 to Sun 2026-03-08, America/New_York\n\
          Sat 2026-03-07 09:00-05:00 to 09:15 \"Stand-up\"\n\
          Sat 2026-03-07 22:00-05:00 to Sun 2026-03-08 06:00-04:00 \"Night shift\"\n\

@@ -10,10 +10,11 @@ const INTEGER: u8 = 0x10;
 /// The second entry of the first type. The third is what it refers to, when it is an alias.
 const APP_NAME: u32 = 0x7f01_0001;
 /// Android's attributes. They come first in the pool, in the order of the resource map.
-const ATTRIBUTES: [(&str, u32); 5] = [
+const ATTRIBUTES: [(&str, u32); 6] = [
     ("label", 0x0101_0001),
     ("name", 0x0101_0003),
     ("sharedUserId", 0x0101_000b),
+    ("minSdkVersion", 0x0101_020c),
     ("versionCode", 0x0101_021b),
     ("versionName", 0x0101_021c),
 ];
@@ -34,6 +35,9 @@ pub struct Manifest<'a> {
 
 pub enum Extra<'a> {
     SharedUser(&'a str),
+    /// Makes it the split of this name, such as `config.x86`.
+    Split(&'a str),
+    MinSdk(u32),
     /// A further entry in the launcher: its class and its label.
     Launcher(&'a str, &'a str),
 }
@@ -62,8 +66,9 @@ pub fn build(manifest: &Manifest) -> Vec<u8> {
 }
 
 pub fn build_with(manifest: &Manifest, extras: &[Extra], encoding: Encoding) -> Vec<u8> {
+    let split = extras.iter().find_map(|extra| if let Extra::Split(name) = extra { Some(*name) } else { None });
     let files = [
-        (format!("{MARK}{}/{}", manifest.package, manifest.version_code), Vec::new()),
+        (format!("{MARK}{}/{}/{}", manifest.package, manifest.version_code, split.unwrap_or_default()), Vec::new()),
         ("AndroidManifest.xml".into(), xml(manifest, extras, encoding)),
         ("resources.arsc".into(), table(manifest, encoding)),
     ];
@@ -75,13 +80,14 @@ pub fn language_split(manifest: &Manifest, labels: &[(&str, &str)]) -> Vec<u8> {
     build(&Manifest { labels, launcher: "", ..*manifest })
 }
 
-/// The package and version code of an APK that was built here.
-pub fn identify(path: &Path) -> Option<(String, u32)> {
+/// The package, version code and split of an APK that was built here. A base's split is empty.
+pub fn identify(path: &Path) -> Option<(String, u32, String)> {
     let mut start = Vec::new();
     std::fs::File::open(path).ok()?.take(512).read_to_end(&mut start).ok()?;
     let name = start.get(30..)?.get(..usize::from(u16::from_le_bytes([start[26], start[27]])))?;
-    let (package, version) = str::from_utf8(name).ok()?.strip_prefix(MARK)?.split_once('/')?;
-    Some((package.into(), version.parse().ok()?))
+    let (package, rest) = str::from_utf8(name).ok()?.strip_prefix(MARK)?.split_once('/')?;
+    let (version, split) = rest.split_once('/')?;
+    Some((package.into(), version.parse().ok()?, split.into()))
 }
 
 fn halves(numbers: &[u16]) -> Vec<u8> {
@@ -160,7 +166,7 @@ impl<'a> Xml<'a> {
         let name = words(&[NONE, self.index(name)]);
         let mut body = [name.clone(), halves(&[20, 20, attributes.len() as u16, 0, 0, 0])].concat();
         for (key, typed) in attributes {
-            let namespace = if *key == "package" { NONE } else { self.index(ANDROID) };
+            let namespace = if ["package", "split"].contains(key) { NONE } else { self.index(ANDROID) };
             let (raw, kind, data) = match *typed {
                 Typed::Text(text) => (self.index(text), STRING, self.index(text)),
                 Typed::Other(kind, data) => (NONE, kind, data),
@@ -186,8 +192,10 @@ fn xml(manifest: &Manifest, extras: &[Extra], encoding: Encoding) -> Vec<u8> {
     let mut xml = Xml { strings: ATTRIBUTES.map(|(name, _)| name).into(), nodes: Vec::new() };
     let mut root = Vec::new();
     for extra in extras {
-        if let Extra::SharedUser(user) = extra {
-            root.push(("sharedUserId", Typed::Text(user)));
+        match extra {
+            Extra::SharedUser(user) => root.push(("sharedUserId", Typed::Text(user))),
+            Extra::Split(name) => root.push(("split", Typed::Text(name))),
+            _ => {}
         }
     }
     root.extend([
@@ -198,6 +206,11 @@ fn xml(manifest: &Manifest, extras: &[Extra], encoding: Encoding) -> Vec<u8> {
     let namespace = words(&[xml.index("android"), xml.index(ANDROID)]);
     xml.node(0x0100, &namespace);
     xml.element("manifest", &root, |xml| {
+        for extra in extras {
+            if let Extra::MinSdk(level) = extra {
+                xml.element("uses-sdk", &[("minSdkVersion", Typed::Other(INTEGER, *level))], |_| ());
+            }
+        }
         xml.element("application", &[("label", Typed::Other(REFERENCE, APP_NAME))], |xml| {
             if !manifest.launcher.is_empty() {
                 xml.launcher(&[("name", Typed::Text(manifest.launcher))]);
@@ -275,7 +288,7 @@ fn config(locale: &str) -> Vec<u8> {
     config
 }
 
-fn zip(files: &[(String, Vec<u8>)], deflated: bool) -> Vec<u8> {
+pub fn zip(files: &[(String, Vec<u8>)], deflated: bool) -> Vec<u8> {
     let (mut archive, mut directory) = (Vec::new(), Vec::new());
     for (name, bytes) in files {
         let length = u16::try_from(bytes.len()).expect("a small file");

@@ -1,68 +1,104 @@
-//! `content query`, on the calendar's table of instances. Like the real command, it escapes nothing.
+//! `content`, after Content.java, on the calendar and the contacts. Like the real command, it escapes nothing that it
+//! prints, and says nothing of what a change did.
 
+mod calendar;
+mod contacts;
+
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
-use jiff::tz::TimeZone;
-use jiff::{Timestamp, ToSpan};
-
-use crate::termux_api::CalendarEvent;
+pub use self::calendar::{Calendar, CalendarStorage};
+pub use self::contacts::PhoneNumber;
 use crate::{Phone, Uid};
+
+/// A column that is absent is NULL.
+pub type Row = BTreeMap<String, String>;
+/// The error is a Java exception.
+type Outcome<T = ()> = Result<T, String>;
+
+struct Request<'a> {
+    path: Vec<&'a str>,
+    selection: &'a str,
+    values: Row,
+}
+
+impl Request<'_> {
+    /// Only `column=value` and `column!=value`, joined by AND.
+    fn selects(&self, row: &Row) -> bool {
+        self.selection.split_terminator(" AND ").all(|term| {
+            let (column, value) = term.split_once('=').expect("a selection that is simulated");
+            row.get(column.trim_end_matches('!')).is_some_and(|held| (held == value) != column.ends_with('!'))
+        })
+    }
+}
+
+fn row<const N: usize>(cells: [(&str, &dyn ToString); N]) -> Row {
+    cells.into_iter().map(|(column, value)| (column.into(), value.to_string())).collect()
+}
+
+fn illegal<T>(cause: impl std::fmt::Display) -> Outcome<T> {
+    Err(format!("IllegalArgumentException: {cause}"))
+}
 
 /// It exits with 0 on failure too.
 pub fn main(args: &[String]) -> ExitCode {
-    let option = |name| args.windows(2).find(|pair| pair[0] == name).map_or("", |pair| &pair[1]);
+    let options =
+        |name: &'static str| args[1..].chunks_exact(2).filter(move |pair| pair[0] == name).map(|pair| &*pair[1]);
+    let option = |name| options(name).next().unwrap_or_default();
+    let values = match options("--bind").map(binding).collect() {
+        Ok(values) => values,
+        Err(binding) => {
+            println!("usage: adb shell content [subcommand] [options]\n\n[ERROR] Binding not well formed: {binding}");
+            return ExitCode::SUCCESS;
+        }
+    };
     let (authority, path) = option("--uri").trim_start_matches("content://").split_once('/').unwrap_or_default();
-    match query(&Phone::current(), authority, path, option("--projection")) {
-        Ok(rows) if rows.is_empty() => println!("No result found."),
-        Ok(rows) => rows.iter().enumerate().for_each(|(index, row)| println!("Row: {index} {row}")),
-        Err(exception) => eprintln!("Error while accessing provider:{authority}\njava.lang.{exception}"),
+    let request = Request { path: path.split('/').collect(), selection: option("--where"), values };
+    let (phone, print) = (Phone::current(), |table| print(table, &request, option("--projection")));
+    let outcome = match (authority, &*args[0]) {
+        _ if Uid::current() == Uid::App => {
+            Err("SecurityException: Permission Denial: requires ACCESS_CONTENT_PROVIDERS_EXTERNALLY".into())
+        }
+        ("com.android.calendar", "query") => calendar::query(&phone, &request).and_then(print),
+        ("com.android.calendar", verb) => calendar::change(&phone, verb, &request),
+        ("com.android.contacts", "query") => contacts::query(&phone, &request).and_then(print),
+        _ => Err(format!("IllegalStateException: Could not find provider: {authority}")),
+    };
+    if let Err(exception) = outcome {
+        eprintln!("Error while accessing provider:{authority}\njava.lang.{exception}");
     }
     ExitCode::SUCCESS
 }
 
-fn query(phone: &Phone, authority: &str, path: &str, projection: &str) -> Result<Vec<String>, String> {
-    if Uid::current() == Uid::App {
-        return Err("SecurityException: Permission Denial: requires ACCESS_CONTENT_PROVIDERS_EXTERNALLY".into());
-    }
-    if authority != "com.android.calendar" {
-        return Err(format!("IllegalStateException: Could not find provider: {authority}"));
-    }
-    let range = path.strip_prefix("instances/when/").and_then(|range| range.split_once('/'));
-    let range = range.and_then(|(from, to)| Some((from.parse::<i64>().ok()?, to.parse::<i64>().ok()?)));
-    let (from, to) = range.ok_or_else(|| format!("IllegalArgumentException: Unknown URL {path}"))?;
-    let zone = phone.time_zone();
-    let mut rows = Vec::new();
-    for (id, event) in phone.all_personal().events.iter().enumerate() {
-        let instances = beginnings(event, &zone).take_while(|begin| *begin <= to);
-        for begin in instances.filter(|begin| begin + (event.end - event.begin) >= from) {
-            let cell = |name| Ok(format!("{name}={}", column(event, id, begin, name)?.as_deref().unwrap_or("NULL")));
-            rows.push(projection.split(':').map(cell).collect::<Result<Vec<_>, String>>()?.join(", "));
+/// `column:type:value`, in which a backslash takes the next character as it is.
+fn binding(written: &str) -> Result<(String, String), &str> {
+    let (mut parts, mut characters) = (vec![String::new()], written.chars());
+    while let Some(character) = characters.next() {
+        let last = parts.len() - 1;
+        match character {
+            ':' => parts.push(String::new()),
+            '\\' => parts[last].push(characters.next().ok_or(written)?),
+            other => parts[last].push(other),
         }
     }
-    Ok(rows)
+    match <[String; 3]>::try_from(parts) {
+        Ok([column, kind, value]) if kind == "s" || (kind == "l" && value.parse::<i64>().is_ok()) => {
+            Ok((column, value))
+        }
+        _ => Err(written),
+    }
 }
 
-fn beginnings(event: &CalendarEvent, zone: &TimeZone) -> impl Iterator<Item = i64> {
-    let zone = if event.all_day { TimeZone::UTC } else { zone.clone() };
-    let first = Timestamp::from_millisecond(event.begin).expect("a time in range").to_zoned(zone);
-    let repeats = std::iter::successors(Some(first), |last| Some(last + event.every_days?.days()));
-    repeats.map(|begin| begin.timestamp().as_millisecond())
-}
-
-fn column(event: &CalendarEvent, id: usize, begin: i64, name: &str) -> Result<Option<String>, String> {
-    let number = match name {
-        "title" => return Ok(Some(event.title.clone())),
-        "eventLocation" => return Ok(event.location.clone()),
-        "description" => return Ok(event.description.clone()),
-        "eventStatus" => return Ok(event.cancelled.then(|| "2".into())),
-        "event_id" => id as i64 + 1,
-        "begin" => begin,
-        "end" => begin + (event.end - event.begin),
-        "allDay" => event.all_day.into(),
-        "visible" => (!event.hidden).into(),
-        "selfAttendeeStatus" => 2 * i64::from(event.declined),
-        "deleted" | "hasAlarm" => 0,
-        _ => return Err(format!("IllegalArgumentException: Invalid column {name}")),
+/// `known` are the table's columns, with spaces between.
+fn print((known, rows): (String, Vec<Row>), request: &Request, projection: &str) -> Outcome {
+    if let Some(column) = projection.split(':').find(|column| !known.split(' ').any(|it| it == *column)) {
+        return illegal(format_args!("Invalid column {column}"));
+    }
+    let line = |(index, row): (usize, &Row)| {
+        let cell = |column| format!("{column}={}", row.get(column).map_or("NULL", String::as_str));
+        format!("Row: {index} {}\n", Vec::from_iter(projection.split(':').map(cell)).join(", "))
     };
-    Ok(Some(number.to_string()))
+    let lines: String = rows.iter().filter(|row| request.selects(row)).enumerate().map(line).collect();
+    print!("{}", if lines.is_empty() { "No result found.\n" } else { &lines });
+    Ok(())
 }

@@ -26,6 +26,7 @@ pub mod termux_api;
 pub mod ui;
 
 pub use answers::{Answer, End};
+pub use commands::clock::{CLOCK, CLOCK_ACTIONS};
 pub use crash::Crash;
 pub use displays::HiddenDisplay;
 pub use faults::Fault;

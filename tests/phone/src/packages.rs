@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::ui::{CRASHY, GAME, LAUNCHER, NOTES, SETTINGS, SYSTEM_UI, TERMUX};
-use crate::{Phone, Screen, Store, Uid, apk};
+use crate::{CLOCK, CLOCK_ACTIONS, Phone, Screen, Store, Uid, apk};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Package {
@@ -21,6 +21,9 @@ pub struct Package {
     pub activity: Option<String>,
     /// It opens the links that start with one of these.
     pub links: Vec<String>,
+    /// The actions and categories that it answers, besides those of its icon and its links.
+    #[serde(default)]
+    pub handles: Vec<String>,
     /// The runtime permissions that it asks for, by full name, and whether each is granted.
     pub permissions: BTreeMap<String, bool>,
     /// How often `pm clear` has wiped its data.
@@ -43,11 +46,12 @@ impl Package {
 }
 
 /// Name, label, uid and whether it has a launcher icon. The platform's own are those under `com.android`.
-const PREINSTALLED: [(&str, &str, u32, bool); 11] = [
+const PREINSTALLED: [(&str, &str, u32, bool); 12] = [
     (SETTINGS, "Settings", 1000, true),
     (SYSTEM_UI, "System UI", 10120, false),
     (LAUNCHER, "Quickstep", 10121, false),
     ("com.android.chrome", "Chrome", 10130, true),
+    (CLOCK, "Clock", 10131, false),
     (NOTES, "Notes", 10201, true),
     (GAME, "Game", 10202, true),
     (CRASHY, "Crashy", 10203, true),
@@ -113,6 +117,7 @@ impl Phone {
                 "Notes" => vec!["notes://".into()],
                 _ => Vec::new(),
             };
+            package.handles = CLOCK_ACTIONS.iter().filter(|_| name == CLOCK).map(|action| (*action).into()).collect();
             let translations: &[_] = match label {
                 "WeChat" => &[("zh-CN", "微信")],
                 "Settings" => &[("de", "Einstellungen"), ("zh-CN", "设置")],

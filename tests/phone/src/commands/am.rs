@@ -52,7 +52,12 @@ fn start(call: &Call, args: &[&str], error_code: u8) -> Outcome {
 
     // Launcher activities lack the DEFAULT category, so only their component starts them.
     let implicit_launch = intent.component.is_none() && intent.action == Some("android.intent.action.MAIN");
-    let Some((package, class)) = intent.resolve(phone).into_iter().next().filter(|_| !implicit_launch) else {
+    let Some((package, class)) = super::clock::handlers(phone, args)
+        .unwrap_or_else(|| intent.resolve(phone))
+        .into_iter()
+        .next()
+        .filter(|_| !implicit_launch)
+    else {
         report(&match intent.component {
             Some(component) => format!("Error type 3\nError: Activity class {{{component}}} does not exist."),
             None => format!("Error: Activity not started, unable to resolve {intent}"),
@@ -68,6 +73,9 @@ fn start(call: &Call, args: &[&str], error_code: u8) -> Outcome {
         let denial = format!("Permission Denial: starting {intent} from null with launchDisplayId={asked}");
         return exception("start", &format!("SecurityException: {denial}"));
     };
+    if intent.action.is_some_and(|action| crate::CLOCK_ACTIONS.contains(&action)) {
+        return super::clock::handle(call, &package, args);
+    }
     if args.contains(&"-S") {
         phone.change(|state| state.stop(&package));
     }

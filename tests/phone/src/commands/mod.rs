@@ -3,6 +3,7 @@
 mod adb;
 mod am;
 mod appops;
+pub(crate) mod clock;
 mod dumpsys;
 mod getprop;
 mod input;

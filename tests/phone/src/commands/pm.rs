@@ -1,8 +1,9 @@
 //! `pm` and `cmd package`.
 
+mod install;
+
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 
 use super::intent::Intent;
 use super::{Call, Outcome, exception, fail, value_of};
@@ -31,7 +32,9 @@ pub(super) fn run(call: &Call, args: &[&str]) -> Outcome {
             let denial = format!("Permission Denial: {command} from uid={}", call.uid.number());
             return exception(command, &format!("SecurityException: {denial}"));
         }
-        ["install", options @ ..] => return install(call, options),
+        [verb, options @ ..] if verb.starts_with("install") && !call.is_app() => {
+            return install::run(call, verb, options);
+        }
         ["uninstall", .., name] => match packages.get(*name) {
             Some(package) if !package.system || args.contains(&"--user") => {
                 phone.change(|state| state.stop(name));
@@ -88,7 +91,14 @@ fn list(call: &Call, options: &[&str]) {
 }
 
 fn activities(call: &Call, command: &str, options: &[&str]) {
-    let found = Intent::parse(options).resolve(&call.phone);
+    let handlers = super::clock::handlers(&call.phone, options);
+    let mut found = handlers.unwrap_or_else(|| Intent::parse(options).resolve(&call.phone));
+    let is_for_clock = value_of(options, "-a").is_some_and(|action| crate::CLOCK_ACTIONS.contains(&action));
+    if is_for_clock && command == "resolve-activity" && found.len() > 1 {
+        let default = call.phone.clock_apps().get().default;
+        found.retain(|(package, _)| Some(package) == default.as_ref());
+        found.push(("android".into(), "com.android.internal.app.ResolverActivity".into()));
+    }
     let (only_names, only_first) = (options.contains(&"--components"), command == "resolve-activity");
     let ranking = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false";
     if found.is_empty() {
@@ -103,39 +113,6 @@ fn activities(call: &Call, command: &str, options: &[&str]) {
             (false, false) => println!("  Activity #{index}:\n    {ranking}\n    {package}/{class}"),
         }
     }
-}
-
-fn install(call: &Call, options: &[&str]) -> Outcome {
-    let phone = &call.phone;
-    let staged = phone.file(&format!("staged-{}.apk", std::process::id()));
-    let complete = match value_of(options, "-S").and_then(|size| size.parse().ok()) {
-        Some(size) => {
-            let mut file = File::create(&staged).expect("stage an APK");
-            std::io::copy(&mut std::io::stdin().take(size), &mut file).is_ok_and(|copied| copied == size)
-        }
-        None => options.last().is_some_and(|path| fs::copy(path, &staged).is_ok()),
-    };
-    let Some((name, version_code)) = crate::apk::identify(&staged).filter(|_| complete) else {
-        // Nothing was staged if the path could not be read.
-        let _ = fs::remove_file(&staged);
-        return failure("INSTALL_PARSE_FAILED_NOT_APK: Failed to parse /data/app/vmdl1.tmp/base.apk");
-    };
-    let installed = phone.packages().get().remove(&name).or_else(|| phone.work_profile().get().remove(&name));
-    let is_older = installed.is_some_and(|installed| installed.version_code > version_code);
-    if is_older && !options.contains(&"-d") {
-        fs::remove_file(&staged).expect("remove a staged APK");
-        return failure("INSTALL_FAILED_VERSION_DOWNGRADE");
-    }
-    phone.place_apk(&name, |path| fs::rename(&staged, path));
-    phone.change(|state| state.stop(&name));
-    phone.packages().change(|packages| {
-        let free_uid = packages.values().map(|package| package.uid + 1).max().unwrap_or(10_000);
-        let package = packages.entry(name.clone()).or_insert_with(|| Package::new(&name, free_uid));
-        package.version_code = version_code;
-        package.permissions.values_mut().for_each(|granted| *granted |= options.contains(&"-g"));
-    });
-    println!("Success");
-    Ok(())
 }
 
 fn set_permission(call: &Call, command: &str, name: &str, permission: &str) -> Outcome {

@@ -20,6 +20,7 @@ enum Access {
 const SERVICES: &[(&str, Access, Dump)] = &[
     ("SurfaceFlinger", Access::Dump, hardware::surface_flinger),
     ("activity", Access::DumpAndUsageStats, windows::activity),
+    ("alarm", Access::DumpAndUsageStats, super::clock::dump),
     ("battery", Access::Hidden, hardware::battery),
     ("connectivity", Access::Dump, hardware::connectivity),
     ("cpuinfo", Access::Hidden, hardware::cpu),

@@ -1,0 +1,102 @@
+//! Alarms and timers. A clock app takes them as intents and gives no answer, so the proof is in `dumpsys alarm`.
+
+use std::sync::LazyLock;
+
+use jiff::civil::{Time, Weekday};
+use jiff::{SignedDuration, Timestamp};
+use regex::Regex;
+
+use super::dumpsys;
+use super::intent::Intent;
+use crate::error::{Result, bail};
+use crate::exec::{Exec, android_user};
+
+pub const SET_ALARM: &str = "android.intent.action.SET_ALARM";
+pub const SET_TIMER: &str = "android.intent.action.SET_TIMER";
+/// AlarmClock.java, `EXTRA_LENGTH`.
+pub const LONGEST_TIMER: SignedDuration = SignedDuration::from_hours(24);
+
+/// It rings when the phone's clock next shows `time`, on one of `days` if there are any. It cannot name a date.
+pub fn alarm(component: &str, time: Time, days: &[Weekday], label: Option<&str>) -> Intent {
+    let mut extras = vec![("--ei", "HOUR", time.hour().to_string()), ("--ei", "MINUTES", time.minute().to_string())];
+    if !days.is_empty() {
+        // As java.util.Calendar counts them.
+        let days = Vec::from_iter(days.iter().map(|day| day.to_sunday_one_offset().to_string()));
+        extras.push(("--eial", "DAYS", days.join(",")));
+    }
+    intent(SET_ALARM, component, extras, label)
+}
+
+pub fn timer(component: &str, length: SignedDuration, label: Option<&str>) -> Intent {
+    intent(SET_TIMER, component, vec![("--ei", "LENGTH", length.as_secs().to_string())], label)
+}
+
+fn intent(action: &'static str, component: &str, mut extras: Vec<(&str, &str, String)>, label: Option<&str>) -> Intent {
+    extras.push(("--ez", "SKIP_UI", "true".into()));
+    extras.extend(label.map(|label| ("--es", "MESSAGE", label.into())));
+    let extras = extras
+        .into_iter()
+        .map(|(kind, name, value)| [kind.into(), format!("android.intent.extra.alarm.{name}"), value]);
+    Intent::Action { action, options: ["-n".into(), component.into()].into_iter().chain(extras.flatten()).collect() }
+}
+
+/// What Android's alarm manager holds. A clock app tells it only of its next alarm, and schedules only its next timer
+/// (DeskClock's AlarmStateManager.java and TimerModel.java).
+#[derive(Debug, PartialEq)]
+pub struct Schedule {
+    /// The one that the status bar shows, of any app.
+    pub next_alarm: Option<Timestamp>,
+    /// When the clock app is to be woken.
+    pub wakeups: Vec<Wakeup>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Wakeup {
+    /// Changes when it is scheduled again.
+    id: String,
+    /// `None` if it counts from the phone's start, as a timer's does.
+    pub time: Option<Timestamp>,
+}
+
+pub async fn schedule(exec: &Exec, package: &str) -> Result<Schedule> {
+    let dump = dumpsys::run(exec, "alarm", &[]).await?;
+    if !dump.contains("Next alarm clock information") {
+        bail!("This phone's dumpsys alarm is of an unknown form.");
+    }
+    Ok(parse(&dump, package, android_user()))
+}
+
+/// AlarmManagerService.java, `dumpImpl`, and Alarm.java, `toString`.
+fn parse(dump: &str, package: &str, user: u32) -> Schedule {
+    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [
+            r"(?m-u)^ *user:(\d+) pendingSend:\w+ time:(\d+)",
+            r"(?m-u)^ *(RTC|ELAPSED)\w* #\d+: Alarm\{(\w+) type \d (?:origWhen|when) (\d+) (?:[\w -]* )?([\w.]+)\}",
+        ]
+        .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
+    });
+    let [next, pending] = &*PATTERNS;
+    let time = |digits: &str| Timestamp::from_millisecond(digits.parse().ok().filter(|time| *time > 0)?).ok();
+    let next_alarm = next.captures_iter(dump).find(|line| line[1].parse() == Ok(user)).and_then(|line| time(&line[2]));
+    let own = pending.captures_iter(dump).filter(|line| &line[4] == package);
+    let wakeups = own.map(|line| Wakeup { id: line[2].into(), time: time(&line[3]).filter(|_| &line[1] == "RTC") });
+    Schedule { next_alarm, wakeups: wakeups.collect() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_this_users_alarm_and_this_apps_wakeups_are_read() {
+        let dump = "  Next alarm clock information: \n    user:0 pendingSend:false time:0\n\
+                    \x20   user:10 pendingSend:false time:5000 = 1970-01-01 00:00:05.000 = +5s\n\
+                    \x20   RTC_WAKEUP #1: Alarm{a1 type 0 origWhen 7000 whenElapsed 12 a.clock}\n\
+                    \x20   ELAPSED_WAKEUP #2: Alarm{b2 type 2 when 9000 a.clock}\n\
+                    \x20   RTC #3: Alarm{c3 type 1 origWhen 8000 whenElapsed 13 a.clock.other}\n";
+        let at = |second| Timestamp::from_second(second).ok();
+        let wakeups = vec![Wakeup { id: "a1".into(), time: at(7) }, Wakeup { id: "b2".into(), time: None }];
+        assert_eq!(parse(dump, "a.clock", 0), Schedule { next_alarm: None, wakeups });
+        assert_eq!(parse(dump, "b.clock", 10), Schedule { next_alarm: at(5), wakeups: Vec::new() });
+    }
+}
