@@ -75,8 +75,9 @@ impl ShellRights {
         }
         let mut failure = OFF;
         for (_, port) in ports::listeners().await?.into_iter().filter(|(service, _)| *service == Service::Adbd) {
-            let mut server = AdbServer::start(&self.paths, &self.home).await?;
-            if server.connect(port, self).await? && self.is_this_phone(|| server.command()).await? {
+            if let Some(server) = AdbServer::connected_to(port, self).await?
+                && self.is_this_phone(|| server.command()).await?
+            {
                 return Ok(server);
             }
             failure = "Android has forgotten the pairing; run `android-mcpd worker pair` again";

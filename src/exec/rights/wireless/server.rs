@@ -22,7 +22,7 @@ use crate::state::{Home, Paths};
 use crate::text::{quoted, shorten};
 
 const START_TIME: Duration = Duration::from_secs(15);
-const CONNECT_TIME: Duration = Duration::from_secs(15);
+const CONNECT_TIME: Duration = Duration::from_secs(30);
 
 enum Relayed {
     Ended,
@@ -51,6 +51,10 @@ impl AdbServer {
         let client = Command::at(program)
             .env("ADB_SERVER_SOCKET", format!("localfilesystem:{}", socket.display()))
             .env("HOME", keys.display())
+            // A client that finds the server gone starts one that outlives us, unless that cannot open its log
+            // (`setup_daemon_logging` in adb's main.cpp). Ours keeps no log.
+            .env("TMPDIR", "/dev/null")
+            .env("ANDROID_ADB_LOG_PATH", "/dev/null/adb.log")
             // Settings lists the key under these two.
             .env("LOGNAME", "android-mcpd")
             .env("HOSTNAME", "Termux")
@@ -64,7 +68,6 @@ impl AdbServer {
         Ok(server)
     }
 
-    /// A client that found no server would start one that outlives us.
     async fn wait_for(&mut self, socket: PathBuf) -> Result<()> {
         let deadline = Instant::now() + START_TIME;
         while UnixStream::connect(&socket).await.is_err() {
@@ -83,27 +86,32 @@ impl AdbServer {
     /// adb as a client of this server. Add the rest of its arguments.
     pub fn command(&self) -> Command {
         // The server has one device, which an ANDROID_SERIAL in the owner's environment would not name.
-        self.client.clone().arg("-s").arg(format!("localfilesystem:{}", self.device().display()))
+        self.client.clone().arg("-s").arg(self.serial())
     }
 
-    /// Connects it to the adbd on `port`, and says whether that took our key.
-    pub(super) async fn connect(&mut self, port: u16, rights: &ShellRights) -> Result<bool> {
-        let connect = self.client.clone().arg("connect").arg(format!("localfilesystem:{}", self.device().display()));
+    /// A server that is connected to the adbd on `port`, or `None` if that does not take our key.
+    pub(super) async fn connected_to(port: u16, rights: &ShellRights) -> Result<Option<Self>> {
         let deadline = Instant::now() + CONNECT_TIME;
         while Instant::now() < deadline {
-            let _ = std::fs::remove_file(self.device());
-            let listener = UnixListener::bind(self.device()).because("Cannot open a socket for adb")?;
+            // A new one each time, since a failed handshake can end it.
+            let mut server = Self::start(&rights.paths, &rights.home).await?;
+            let listener = UnixListener::bind(server.device()).because("Cannot open a socket for adb")?;
             let relay = AbortOnDropHandle::new(tokio::spawn(relay_tls_only(listener, port)));
+            let connect = server.client.clone().arg("connect").arg(server.serial());
             // adb exits with 0 either way.
-            if rights.run(connect.clone()).await.is_ok_and(|output| output.text().starts_with("connected to")) {
-                self.relay = Some(relay);
-                return Ok(true);
+            if rights.run(connect).await.is_ok_and(|output| output.text().starts_with("connected to")) {
+                server.relay = Some(relay);
+                return Ok(Some(server));
             }
             if !relay.is_finished() || !matches!(relay.await, Ok(Ok(Relayed::OutOfOrder))) {
-                return Ok(false);
+                return Ok(None);
             }
         }
         bail!("adb keeps failing to start TLS, as it does on a busy phone; try again")
+    }
+
+    fn serial(&self) -> String {
+        format!("localfilesystem:{}", self.device().display())
     }
 
     fn device(&self) -> PathBuf {

@@ -21,7 +21,7 @@ pub(super) fn run(phone: &Phone, socket: &Path, args: &[&str]) -> Outcome {
     let device = socket.with_extension("connected");
     match args {
         ["server", "nodaemon"] => serve(phone, socket),
-        _ if UnixStream::connect(socket).is_err() => panic!("real adb would start a server that stays"),
+        _ if UnixStream::connect(socket).is_err() => return fail(1, "* failed to start daemon"),
         ["pair", address] => {
             print!("Enter pairing code: ");
             if pair(address).is_err() {
@@ -29,7 +29,7 @@ pub(super) fn run(phone: &Phone, socket: &Path, args: &[&str]) -> Outcome {
             }
             println!("Successfully paired to {address} [guid=adb-SIM0123456789-aBcDeF]");
         }
-        ["connect", address] => match connect(address, socket).and_then(|()| fs::write(device, address)) {
+        ["connect", address] => match connect(address).and_then(|()| fs::write(device, address)) {
             Ok(()) => println!("connected to {address}"),
             Err(_) => println!("failed to connect to {address}"),
         },
@@ -65,12 +65,12 @@ fn pair(address: &str) -> io::Result<()> {
 }
 
 /// As real adb does, it proves its key to whoever asks, with TLS or without.
-fn connect(address: &str, socket: &Path) -> io::Result<()> {
+fn connect(address: &str) -> io::Result<()> {
     let mut adbd = UnixStream::connect(address.trim_start_matches("localfilesystem:"))?;
     adbd.write_all(&[b"CNXN".as_slice(), &[0; 20]].concat())?;
     adbd.read_exact(&mut [0; 24])?;
-    // On a busy machine real adb often starts TLS before it has agreed to. Here each server does so once.
-    let is_first = fs::File::create_new(socket.with_extension("tried")).is_ok();
+    // On a busy machine real adb often starts TLS before it has agreed to. Here each key does so once.
+    let is_first = fs::File::create_new(key_file().with_extension("tried")).is_ok();
     adbd.write_all(&[if is_first { b"\x16\x03\x01\0" } else { b"STLS" }.as_slice(), &[0; 20]].concat())?;
     writeln!(adbd, "{}", fs::read_to_string(key_file())?)?;
     expect(&mut adbd, b"CNXN")
