@@ -31,7 +31,11 @@ impl From<Error> for Refusal {
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         // MCP's schema has no null id: one that is unknown is left out.
-        let error = json!({ "code": self.1, "message": self.2 });
-        (self.0, Json(json!({ "jsonrpc": "2.0", "error": error }))).into_response()
+        let mut answer = json!({ "jsonrpc": "2.0", "error": { "code": self.1, "message": self.2 } });
+        // The Python SDK 2.4 hides an error that has no id (client/streamable_http.py), and with it how to get in.
+        if matches!(self.0, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS) {
+            answer["id"] = serde_json::Value::Null;
+        }
+        (self.0, Json(answer)).into_response()
     }
 }

@@ -148,10 +148,11 @@ fn a_legacy_session_is_its_own_tokens_and_ends_with_its_stream() {
 fn an_error_for_an_unknown_request_has_no_id_and_a_failed_read_is_no_bad_parameter() {
     let daemon = Rig::app().serve(&["--enable", "read_file"]);
     let headers = [("authorization", &*daemon.bearer()), ("content-type", "application/json")];
-    for (headers, code) in [(&headers[..], -32700), (&headers[1..], -32600)] {
+    // A refusal of the caller has a null id, without which the Python SDK does not show it.
+    for (headers, id, code) in [(&headers[..], None, -32700), (&headers[1..], Some(&Value::Null), -32600)] {
         for body in [&b"{broken"[..], b"[broken"] {
             let answer: Value = serde_json::from_str(&daemon.http("POST", "/mcp", headers, body).body).unwrap();
-            assert_eq!((answer.get("id"), &answer["error"]["code"]), (None, &json!(code)));
+            assert_eq!((answer.get("id"), &answer["error"]["code"]), (id, &json!(code)));
         }
     }
     let code = |uri| daemon.rpc("resources/read", json!({ "uri": uri }))["error"]["code"].take();

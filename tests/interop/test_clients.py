@@ -46,8 +46,8 @@ def test_battery_screen_tap_type_and_log(rig, sdk, transport):
     assert "41%" in client.ok("get_device_info")
     assert_shows(client.call("get_screenshot"), rig.phone.shell("screencap", "-p"))
 
-    outline = client.ok("tap_screen", ref=ref(client.ok("get_ui_dump"), "Title"))
-    assert "focused" in outline
+    outline = client.ok("get_ui_dump")
+    assert "focused" in client.ok("tap_screen", ref=ref(outline, "Title"))
     client.ok("send_text", text_to_send="Tea & cake, 5 o'clock 好")
     assert rig.read("state")["ui"]["form"]["title"] == "Tea & cake, 5 o'clock 好"
 
