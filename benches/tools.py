@@ -6,7 +6,9 @@ A time includes the simulated commands, which answer at once, and any wait that 
 the screen settle. None is a phone's. Needs Linux and unshare.
 """
 
+import json
 import os
+import re
 import shutil
 import statistics
 from collections.abc import Callable, Sequence
@@ -19,7 +21,7 @@ import harness
 from clients import Client, Json, SseClient
 from harness import Phone
 
-TOOLSETS = "alerts,personal,messaging,sensors,manage,files,files-write,shell"
+TOOLSETS = "alerts,personal,messaging,organizer,sensors,manage,flows,files,files-write,shell"
 APP = "com.example.crashy"
 NUMBER = "+1 202 555 0143"
 
@@ -43,6 +45,8 @@ class Case:
     arguments: Json = field(default_factory=dict)
     # Runs before each call, untimed, with the round's number.
     prepare: Preparation = lambda *_: None
+    # The same, for arguments that the phone must give first, such as an id.
+    more_arguments: Callable[[Bench, int], Json] = lambda *_: {}
 
 
 def on_phone(command: str, *arguments: str) -> Preparation:
@@ -71,6 +75,32 @@ def install_app(bench: Bench, _: int) -> None:
     bench.client.call("install_app", {"path": "app.apk"})
 
 
+def found(pattern: str, reply: str) -> str:
+    match = re.search(pattern, reply)
+    if match is None:
+        raise SystemExit(f"No {pattern} in: {reply}")
+    return match[1]
+
+
+def post(bench: Bench, round_number: int) -> None:
+    bench.phone.do("notify", json.dumps({"package": APP, "id": 1, "title": "Shop", "text": f"Code {round_number}"}))
+
+
+def notification(bench: Bench, round_number: int) -> Json:
+    post(bench, round_number)
+    return {"id": found(r"id=(\w+)", bench.client.text("list_notifications", {"app": APP}))}
+
+
+def event(bench: Bench, round_number: int) -> Json:
+    reply = bench.client.text("add_calendar_event", {"title": f"Visit {round_number}", "start": "tomorrow 15:00"})
+    return {"id": found(r"id=(\w+-\w+-\w+)", reply)}
+
+
+def job(bench: Bench, _: int) -> Json:
+    reply = bench.client.text("install_app", {"path": "app.apk", "timeout": 0})
+    return {"job": found(r'job="?([\w-]+)', reply)}
+
+
 CASES = {
     "get_device_info": Case(),
     "get_properties": Case({"prefix": "ro.build"}),
@@ -91,7 +121,7 @@ CASES = {
     "launch_app": Case({"app": "Crashy"}, on_phone("show", "launcher")),
     "stop_app": Case({"app": APP}, start_app),
     "get_logcat_output": Case({"app_package": APP}),
-    "get_crashes": Case({"app_package": APP}),
+    "get_crashes": Case({"app": APP}),
     "notify": Case({"text": "Done", "id": "bench"}),
     "speak": Case({"text": "Done"}),
     "ask_user": Case({"question": "Which one?"}, on_phone("reply", "This one")),
@@ -105,11 +135,22 @@ CASES = {
     "get_clipboard": Case({}, on_phone("show", "termux")),
     "send_sms": Case({"to": NUMBER, "text": "Nearly home", "allow_repeat": True}),
     "place_call": Case({"to": NUMBER}),
+    "wait_for_message": Case({"app": APP, "since": "1m"}, post),
+    "act_on_notification": Case({"action": "dismiss"}, more_arguments=notification),
+    "add_calendar_event": Case({"start": "tomorrow 9:00"}, more_arguments=lambda _, at: {"title": f"Dentist {at}"}),
+    "update_calendar_event": Case({"location": "Ward 4"}, more_arguments=event),
+    "delete_calendar_event": Case(more_arguments=event),
+    "set_alarm": Case({"time": "07:00"}),
+    "set_timer": Case({"duration": "10m"}),
+    "save_flow": Case({"name": "a", "replace": True, "yaml": f"appId: {APP}\n---\n" + "- assertVisible: Quit\n" * 10}),
+    "run_flow": Case({"name": "a"}, start_app),
+    "list_flows": Case(),
     "get_location": Case(),
     "read_sensor": Case({"sensor": "accel"}),
     "take_photo": Case(),
     "record_audio": Case({"seconds": 1}),
     "install_app": Case({"path": "app.apk"}),
+    "wait_for_job": Case(more_arguments=job),
     "clear_app_data": Case({"app": APP}),
     "set_app_permission": Case({"app": APP, "permission": "CAMERA", "granted": True}),
     "uninstall_app": Case({"app": APP}, install_app),
@@ -146,7 +187,8 @@ def medians_ms(benches: Sequence[Bench], tool: str, rounds: int) -> list[float]:
 
     def once(bench: Bench, round_number: int) -> float:
         CASES[tool].prepare(bench, round_number)
-        return harness.timed_ms(partial(bench.client.call, tool, CASES[tool].arguments))
+        arguments = CASES[tool].arguments | CASES[tool].more_arguments(bench, round_number)
+        return harness.timed_ms(partial(bench.client.call, tool, arguments))
 
     times = [[once(bench, round_number) for bench in benches] for round_number in range(1 + rounds)]
     return [statistics.median(column) for column in zip(*times[1:], strict=True)]
