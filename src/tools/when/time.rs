@@ -34,6 +34,7 @@ pub fn take_period(words: &mut Words) -> Result<Option<Period>, Unclear> {
         "noon" | "中午" => Period::Noon,
         "afternoon" | "下午" | "傍晚" => Period::Pm,
         "midnight" => Period::Midnight,
+        _ if words.take::<0>(pattern!(r"\bmidnight\b")).is_some() => Period::Midnight,
         _ => Period::Night,
     };
     match (period, mark) {
