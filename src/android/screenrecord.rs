@@ -13,6 +13,7 @@ use crate::blocking;
 use crate::error::{Because, Result, bail};
 use crate::exec::{Child, Command, Exec};
 use crate::state::Home;
+use crate::state::marker::Marker;
 use crate::state::secrets::random_id;
 
 const BITS_PER_SECOND: u32 = 4_000_000;
@@ -20,7 +21,7 @@ const BITS_PER_SECOND: u32 = 4_000_000;
 const COPY_TIME: Duration = Duration::from_secs(120);
 /// For the encoder to start and to finish the file.
 const GRACE: Duration = Duration::from_secs(6);
-/// Begins the name of a video's folder, and of the empty file in the daemon's folder that stays until that is removed.
+/// Begins the name of a video's folder, and of its marker, which stays until the folder is removed.
 const PREFIX: &str = "android-mcpd-video-";
 
 /// Records for that long into `video`, and gives it back with its size.
@@ -34,8 +35,7 @@ pub async fn record<W: Write + Send + 'static>(
     // Every app may read /data/local/tmp, so the video lies in a folder that only the shell user can enter.
     let name = format!("{PREFIX}{}", random_id());
     let folder = exec.paths.shell_tmp.join(&name);
-    // The video may go to other storage, which a full home folder should not block.
-    let _ = home.open(&name);
+    let _marker = Marker::new(home, &name, b"");
     let recording = async {
         let made = exec.run(Command::system("mkdir").args(["-m", "700"]).arg(folder.display())).await?;
         if made.code != Some(0) {
@@ -49,9 +49,9 @@ pub async fn record<W: Write + Send + 'static>(
     recorded
 }
 
-/// Begins to remove the videos that a killed daemon left. Only for the daemon that holds the lock, before it serves.
+/// Begins to remove the videos that a killed daemon left.
 pub fn remove_leftovers(exec: &Arc<Exec>, home: &Home) {
-    for name in home.names_starting(PREFIX) {
+    for name in Marker::abandoned(home, PREFIX) {
         let (exec, home) = (exec.clone(), home.clone());
         tokio::spawn(async move { remove(&exec, &home, &name).await });
     }

@@ -11,6 +11,7 @@ pub use host::{displace_host, hosting};
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::NOT_ANDROID;
+use crate::android::screenrecord;
 use crate::client::local;
 use crate::error::{Because, Result, bail};
 use crate::http::{self, App};
@@ -25,6 +26,7 @@ pub fn app(gate: Arc<Gate>) -> Result<Arc<App>> {
         bail!("{NOT_ANDROID}");
     }
     let tokens = Tokens::open(&gate.phone.home)?;
+    screenrecord::remove_leftovers(&gate.phone.exec, &gate.phone.home);
     Ok(Arc::new(App::new(gate, tokens)))
 }
 

@@ -38,7 +38,6 @@ pub struct App {
 }
 
 impl App {
-    /// Only the daemon that holds the lock makes one.
     pub fn new(gate: Arc<Gate>, tokens: Tokens) -> Self {
         crate::files::remove_leftovers(&gate.phone.home);
         Self {

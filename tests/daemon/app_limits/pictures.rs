@@ -1,8 +1,11 @@
 //! Screenshots and videos: what they may show, what checking that costs, and what they leave behind.
 
 use std::fs::read_dir;
+use std::io::Write;
+use std::net::TcpStream;
 use std::thread::scope;
 
+use rustix::process::Signal;
 use serde_json::json;
 use simulated_phone::{Answer, End, Screen};
 
@@ -75,4 +78,23 @@ fn an_agent_records_and_the_video_ends_and_is_discarded_when_a_closed_app_comes_
             assert_eq!(files_of_videos(&daemon.rig), 0);
         }
     }
+}
+
+#[test]
+fn a_video_outlasts_a_second_start_and_is_removed_after_a_kill() {
+    let rig = Rig::shell();
+    let daemon = recorder(&rig, &[]);
+    rig.phone.answer("screenrecord", Answer::only(End::Hang));
+    let params = json!({ "name": "record_screen", "arguments": { "path": "a.mp4", "seconds": 45 } });
+    let body = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params }).to_string();
+    let headers = format!("host: localhost\r\nauthorization: {}\r\ncontent-type: application/json", daemon.bearer());
+    let mut client = TcpStream::connect(("127.0.0.1", daemon.port())).unwrap();
+    write!(client, "POST /mcp HTTP/1.1\r\n{headers}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
+    eventually("it records", || times_run(&daemon, "screenrecord") == 1);
+
+    assert_has(&rig.run(&["--port", "0"]).err(), "already running");
+    assert_eq!(files_of_videos(&rig), 3);
+    daemon.stop(Signal::KILL);
+    let _daemon = recorder(&rig, &[]);
+    eventually("nothing is left", || files_of_videos(&rig) == 0);
 }
