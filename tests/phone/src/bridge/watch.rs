@@ -17,13 +17,12 @@ pub(super) struct Mark {
     pub windows: u64,
 }
 
-/// What decides which windows there are, and their flags.
-type Windows = ([bool; 6], Vec<Screen>, Option<Dialog>, Option<Rect>, (i32, i32), Option<Replay>);
+/// What decides which windows there are.
+type Windows = ([bool; 5], Vec<Screen>, Option<Dialog>, Option<Rect>, (i32, i32), Option<Replay>);
 
 fn windows(state: &State) -> Windows {
     let ui = &state.ui;
-    let is_secure = state.faults.contains_key(&Fault::SecureWindow);
-    let shown = [ui.awake, ui.locked, ui.shade_open, ui.keyboard_shown, ui.heads_up, is_secure];
+    let shown = [ui.awake, ui.locked, ui.shade_open, ui.keyboard_shown, ui.heads_up];
     (shown, ui.stack.clone(), ui.dialog.clone(), ui.overlay, state.size(), state.replay.clone())
 }
 
@@ -40,6 +39,7 @@ pub(super) struct Watch {
 struct Seen {
     mark: Mark,
     changes: u64,
+    is_secure: bool,
     windows: Windows,
     /// For a hidden display, whose count of window changes takes in the main one's.
     main_windows: Option<Windows>,
@@ -55,6 +55,7 @@ impl Watch {
         let seen = Seen {
             mark: Mark::default(),
             changes: state.changes,
+            is_secure: state.faults.contains_key(&Fault::SecureWindow),
             windows: windows(&state),
             main_windows: main_windows(phone),
             last_event: Instant::now(),
@@ -77,6 +78,10 @@ impl Watch {
             seen.mark.windows += of_windows;
             (seen.changes, seen.windows, seen.last_event) = (state.changes, windows, Instant::now());
         }
+        // No event tells of it: the bridge asks for the windows' flags.
+        let is_secure = state.faults.contains_key(&Fault::SecureWindow);
+        seen.mark.windows += u64::from(is_secure != seen.is_secure);
+        seen.is_secure = is_secure;
         let main_windows = main_windows(&self.phone);
         if main_windows != seen.main_windows && !state.faults.contains_key(&Fault::EventsComeLate) {
             seen.mark.windows += 1;
