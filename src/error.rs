@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use serde::{Deserialize, Serialize};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What a caller can tell apart without reading the text.
@@ -24,11 +26,32 @@ pub enum Done {
     Unknown,
 }
 
+/// Why a call was refused or failed, for the audit log. A message could quote typed text, and this cannot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    Paused,
+    SwitchedOff,
+    NotGranted,
+    Revoked,
+    NotApproved,
+    ClosedApp,
+    Locked,
+    Busy,
+    BadArguments,
+    NoRights,
+    TimedOut,
+    /// Any other refusal, such as of a control that is not there.
+    #[serde(other)]
+    NotPossible,
+}
+
 /// It is no `std::error::Error`, so that [`Because`] can tell it from a library's error and keep its fields.
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: Kind,
     done: Done,
+    reason: Option<Reason>,
     message: String,
 }
 
@@ -38,7 +61,7 @@ impl Error {
     }
 
     pub fn of(kind: Kind, message: impl Into<String>) -> Self {
-        Self { kind, done: Done::Nothing, message: message.into() }
+        Self { kind, done: Done::Nothing, reason: None, message: message.into() }
     }
 
     pub fn outcome_unknown(cause: impl Display) -> Self {
@@ -55,6 +78,18 @@ impl Error {
     /// The same failure, after steps that did happen. `steps` says which.
     pub fn after(self, steps: impl Display) -> Self {
         Self { done: self.done.max(Done::Part), ..self.reworded(|message| format!("{steps} {message}")) }
+    }
+
+    pub fn for_reason(self, reason: Reason) -> Self {
+        Self { reason: Some(reason), ..self }
+    }
+
+    pub fn reason(&self) -> Option<Reason> {
+        self.reason.or(match self.kind {
+            Kind::Failed => None,
+            Kind::NoRights => Some(Reason::NoRights),
+            Kind::TimedOut => Some(Reason::TimedOut),
+        })
     }
 
     pub fn done(&self) -> Done {
@@ -94,8 +129,11 @@ impl<T, E: Into<Box<dyn std::error::Error + Send + Sync>> + Display> Because<T> 
     }
 }
 
-/// Returns an [`Error`] with a formatted message.
+/// Returns an [`Error`] with a formatted message, which may follow a [`Reason`] and `=>`.
 macro_rules! bail {
+    ($reason:ident => $($message:tt)*) => {
+        return Err($crate::error::Error::new(format!($($message)*)).for_reason($crate::error::Reason::$reason))
+    };
     ($($message:tt)*) => {
         return Err($crate::error::Error::new(format!($($message)*)))
     };

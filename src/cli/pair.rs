@@ -11,7 +11,8 @@ use crate::state::{Home, lock, pairing};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Gives an agent's token of this name, in place of the owner's. --apps and --deny-apps limit it too
+    /// Gives an agent's token of this name, in place of the owner's. --apps and --deny-apps limit it too. A name
+    /// that exists keeps its limits
     name: Option<String>,
     #[command(flatten)]
     scope: Scope,
@@ -20,14 +21,19 @@ pub struct Args {
 pub async fn run(Args { name, scope }: Args, setting: &Setting) -> Result<ExitCode> {
     setting.refuse_options(&APP_OPTIONS, HOW_TO_LIMIT)?;
     let home = Home::locate()?;
+    let (tokens, is_limited) = (Tokens::open(&home)?, scope.is_given() || !given_apps(setting)?.is_empty());
     let grant = match name {
-        Some(name) => scope.grant(&name, setting).await?,
-        None if scope.is_given() || !given_apps(setting)?.is_empty() => {
-            bail!("A limited token needs a name: android-mcpd pair NAME TOOLSETS")
-        }
+        Some(name) => match tokens.grant_of(&Grant::agent(&name)?.name)? {
+            Some(known) if !is_limited => known,
+            _ => {
+                let grant = scope.grant(&name, setting).await?;
+                tokens.check_free(&grant.name)?;
+                grant
+            }
+        },
+        None if is_limited => bail!("A limited token needs a name: android-mcpd pair NAME TOOLSETS"),
         None => Grant::owner(Role::Admin),
     };
-    Tokens::open(&home)?.check_free(&grant.name)?;
     let gives = match grant.role {
         Role::Agent => format!("the token {}, for {}", grant.name, grant.scope()),
         _ => "the owner's token (at a sign-in, an agent's for all that is switched on)".into(),

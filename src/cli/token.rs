@@ -91,7 +91,7 @@ pub async fn run(args: Args, setting: &Setting) -> Result<ExitCode> {
     match args.action {
         Action::Show => say(tokens.owner_token()?),
         Action::Add { name, scope } => say(tokens.issue(scope.grant(&name, setting).await?)?),
-        Action::List => tokens.list()?.iter().for_each(|grant| say(describe(grant))),
+        Action::List => tokens.list()?.iter().for_each(|listed| say(describe(&listed.grant))),
         Action::Revoke { name } => {
             tokens.revoke(&name)?;
             say(format_args!("Revoked {name}."));

@@ -26,7 +26,7 @@ use crate::error::{Because, Done, Result, bail};
 use crate::state::Home;
 use crate::state::secrets::token_from_environment;
 
-const DEFAULT_PHONE_PORT: u16 = 8000;
+pub const DEFAULT_PHONE_PORT: u16 = 8000;
 
 /// Which phone.
 #[derive(Clone, Debug, Default, clap::Args)]

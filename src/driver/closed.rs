@@ -8,7 +8,7 @@ use super::ScreenCall;
 use crate::android::bridge::Toast;
 use crate::android::pm::{AppAccess, is_protected};
 use crate::android::window::{self, Role, SYSTEM_UI, Status};
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 use crate::screen::{Rect, Tree, Window, WindowKind};
 
 /// Why something is closed.
@@ -196,10 +196,11 @@ impl Judge<'_> {
 
     fn secure(&self, package: &str) -> Option<Closure> {
         self.secure.contains(&package).then(|| {
-            Closure::hiding(Error::new(format!(
+            let why = format!(
                 "{package} marks its window secure, so it is closed to agents. The owner can do this step on the \
                  phone, or restart with --secure-apps {package}."
-            )))
+            );
+            Closure::hiding(Error::new(why).for_reason(Reason::ClosedApp))
         })
     }
 

@@ -2,28 +2,32 @@
 
 use std::sync::Arc;
 
-use axum::extract::State;
+use axum::extract::{Query, State};
 use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::from_fn;
-use axum::routing::{get, put};
+use axum::routing::{delete, get, put};
 use axum::{Extension, Json, Router};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use url::Url;
 
 use super::App;
 use super::guard::refuse_agents;
 use super::refusal::Refusal;
+use crate::android::pm;
+use crate::blocking;
 use crate::client::configs::{CLIENTS, Client, ClientConfig};
-use crate::error::Because;
-use crate::state::{audit, pause};
-use crate::tools::Caller;
+use crate::client::laptop::DEFAULT_PHONE_PORT;
+use crate::mcp::timeline::{Filter, Page};
+use crate::state::{lock, pause};
+use crate::tools::{Caller, TOOLSETS};
 
-const CALLS_SHOWN: usize = 100;
 /// A log-in ends after hours, so it is never shown a token that lasts.
 const TOKEN_PLACEHOLDER: &str = "YOUR_TOKEN";
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 8] = [
+const FILES: [(&str, &str, &str); 12] = [
     ("/", "text/html; charset=utf-8", include_str!("console/index.html")),
     ("/console/style.css", "text/css; charset=utf-8", include_str!("console/style.css")),
     ("/console/icon.svg", "image/svg+xml", include_str!("console/icon.svg")),
@@ -31,6 +35,10 @@ const FILES: [(&str, &str, &str); 8] = [
     ("/console/daemon.js", SCRIPT, include_str!("console/daemon.js")),
     ("/console/dom.js", SCRIPT, include_str!("console/dom.js")),
     ("/console/screen.js", SCRIPT, include_str!("console/screen.js")),
+    ("/console/input.js", SCRIPT, include_str!("console/input.js")),
+    ("/console/pause.js", SCRIPT, include_str!("console/pause.js")),
+    ("/console/calls.js", SCRIPT, include_str!("console/calls.js")),
+    ("/console/tokens.js", SCRIPT, include_str!("console/tokens.js")),
     ("/console/panels.js", SCRIPT, include_str!("console/panels.js")),
 ];
 
@@ -56,21 +64,70 @@ pub fn api() -> Router<Arc<App>> {
         .route("/console/activity", get(activity))
         .route("/console/pause", put(set_pause))
         .route("/console/clients", get(clients))
+        .route("/console/toolsets", get(toolsets))
+        .route("/console/apps", get(apps))
         .route_layer(from_fn(refuse_agents))
+        .route("/console/log-in", delete(log_out))
+}
+
+async fn log_out(State(app): State<Arc<App>>, Extension(caller): Extension<Arc<Caller>>) -> Result<(), Refusal> {
+    let Some(token) = caller.token.clone().filter(|_| caller.grant.expires.is_some()) else {
+        return Err(Refusal::new(StatusCode::BAD_REQUEST, "This token is no log-in. Use `android-mcpd token revoke`."));
+    };
+    Ok(blocking::run(move |_| app.tokens.revoke_one(&token)).await?)
+}
+
+#[derive(Deserialize)]
+struct Wanted {
+    #[serde(default)]
+    page: usize,
+    /// The revision that the page shows already.
+    known: Option<String>,
 }
 
 #[derive(Serialize)]
 struct Activity {
     paused: bool,
-    calls: Vec<audit::Record>,
+    revision: String,
+    #[serde(flatten)]
+    page: Option<Page>,
 }
 
-async fn activity(State(app): State<Arc<App>>) -> Result<Json<Activity>, Refusal> {
-    let read = move || {
-        let home = &app.gate.phone.home;
-        Activity { paused: pause::is_on(home), calls: audit::newest(home, CALLS_SHOWN) }
+async fn activity(
+    State(app): State<Arc<App>>,
+    Extension(caller): Extension<Arc<Caller>>,
+    Query(Wanted { page, known }): Query<Wanted>,
+    Query(filter): Query<Filter>,
+) -> Result<Json<Activity>, Refusal> {
+    // A program holds the owner's token, and details would show it what its own tools and apps may not.
+    let with_details = caller.is_console();
+    let reading = blocking::run(move |_| {
+        let (gate, revision) = (&app.gate, app.gate.timeline.revision());
+        let read = || gate.timeline.page(&gate.phone.home, &gate.catalogue, &filter, page, with_details);
+        let page = (known.as_ref() != Some(&revision)).then(read);
+        Ok(Activity { paused: pause::is_on(&gate.phone.home), revision, page })
+    });
+    Ok(Json(reading.await?))
+}
+
+/// Each with those of its tools that are switched on.
+async fn toolsets(State(app): State<Arc<App>>, Extension(caller): Extension<Arc<Caller>>) -> Json<Value> {
+    let tools = |toolset: &str| {
+        let its = app.gate.catalogue.entries().iter().filter(|entry| entry.toolset.name == toolset);
+        Vec::from_iter(its.filter(|entry| app.gate.policy.permits(&caller, entry)).map(|entry| entry.tool.name))
     };
-    Ok(Json(tokio::task::spawn_blocking(read).await.because("Cannot read the audit log")?))
+    Json(TOOLSETS.iter().map(|toolset| json!({ "name": toolset.name, "tools": tools(toolset.name) })).collect())
+}
+
+/// The apps in the launcher, with their labels.
+async fn apps(State(app): State<Arc<App>>, Extension(caller): Extension<Arc<Caller>>) -> Result<Json<Value>, Refusal> {
+    if !caller.is_console() {
+        return Err(Refusal::new(StatusCode::FORBIDDEN, "Only the owner's console may ask this. Use list_apps."));
+    }
+    let mut catalogue = pm::Catalogue::load(&app.gate.phone.exec, &app.gate.phone.home).await?;
+    catalogue.read_labels(|app| !app.launchers.is_empty()).await?;
+    let launchable = catalogue.apps.iter().filter(|app| !app.launchers.is_empty());
+    Ok(Json(launchable.map(|app| json!({ "package": app.package.name, "label": app.label })).collect()))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -97,6 +154,8 @@ async fn set_pause(
 
 #[derive(Serialize)]
 struct Clients {
+    /// The command that pairs the computer.
+    connect: String,
     relay: Vec<ClientConfig>,
     http: Vec<ClientConfig>,
 }
@@ -107,7 +166,13 @@ async fn clients(State(app): State<Arc<App>>, headers: HeaderMap) -> Json<Client
     let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
     let origin = format!("{}://{host}", if options.tls || options.tls_cert.is_some() { "https" } else { "http" });
     let is_forwarded = ["127.", "localhost", "[::1]"].iter().any(|start| host.starts_with(start));
-    let target = if is_forwarded { Vec::new() } else { vec!["--url".into(), origin.clone()] };
+    let own_port = lock::holder(&app.gate.phone.home).and_then(|daemon| Url::parse(&daemon.url?).ok()?.port());
+    let target = match own_port.filter(|port| *port != DEFAULT_PHONE_PORT) {
+        _ if !is_forwarded => vec!["--url".into(), origin.clone()],
+        Some(port) => vec!["--port".into(), port.to_string()],
+        None => Vec::new(),
+    };
+    let connect = format!("android-mcpd connect {}", target.join(" ")).trim_end().to_owned();
     // Claude Desktop starts its servers without the user's PATH.
     let relay = CLIENTS.map(|client| match client {
         Client::ClaudeDesktop => {
@@ -116,5 +181,5 @@ async fn clients(State(app): State<Arc<App>>, headers: HeaderMap) -> Json<Client
         _ => client.relay_config("android-mcpd", &target, None),
     });
     let http = CLIENTS.iter().filter_map(|client| client.http_config(&format!("{origin}/mcp"), TOKEN_PLACEHOLDER));
-    Json(Clients { relay: relay.into(), http: http.collect() })
+    Json(Clients { connect, relay: relay.into(), http: http.collect() })
 }

@@ -20,7 +20,6 @@ use crate::state::grant::{Grant, Role};
 use crate::state::pairing;
 
 const CONSOLE_SECONDS: i64 = 12 * 60 * 60;
-pub const WRONG_CODE: &str = "That code is wrong, used or too old. Run `android-mcpd pair` on the phone for a new one.";
 
 pub fn routes() -> Router<Arc<App>> {
     Router::new().route("/pair", post(pair).layer(DefaultBodyLimit::max(1024)))
@@ -41,8 +40,9 @@ async fn pair(
 ) -> Result<Json<Value>, Refusal> {
     let from = peer.address;
     let Some(answer) = one_at_a_time(&app, move |app| redeem(app, &code, from, console)).await? else {
-        app.throttle.note_failure(peer.address).await?;
-        return Err(Refusal::new(StatusCode::UNAUTHORIZED, WRONG_CODE));
+        let is_slowed = app.throttle.note_failure(from).await.is_err();
+        let status = if is_slowed { StatusCode::TOO_MANY_REQUESTS } else { StatusCode::UNAUTHORIZED };
+        return Err(Refusal::new(status, pairing::refusal(&app.gate.phone.home, from)));
     };
     Ok(Json(answer))
 }
@@ -69,7 +69,7 @@ fn redeem(app: &App, code: &str, from: IpAddr, console: bool) -> Result<Option<V
     let token = match (is_owner, console) {
         (true, false) => app.tokens.owner_token()?,
         (true, true) => app.tokens.issue(Grant { expires, ..Grant::owner(Role::Console) })?,
-        (false, _) => app.tokens.issue(Grant { expires, ..grant })?,
+        (false, _) => app.tokens.issue_another(Grant { expires, ..grant })?,
     };
     tracing::info!(name, %from, console, "paired");
     Ok(Some(json!({ "token": token, "name": name, "owner": is_owner, "expires": expires })))

@@ -24,7 +24,7 @@ impl Throttle {
             return Ok(());
         }
         tokio::time::sleep(PENALTY).await;
-        Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, "Too many wrong tokens or codes. A right one still works."))
+        Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, "Too many wrong tokens. A right one still works."))
     }
 
     fn count(&self, from: IpAddr) -> usize {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::middleware::from_fn;
 use axum::routing::{delete, get};
@@ -18,6 +18,7 @@ use crate::android::pm;
 use crate::error::{Because, Error, Result};
 use crate::state::AppLimits;
 use crate::state::grant::{Grant, Role};
+use crate::state::tokens::TokenId;
 use crate::tools::Caller;
 
 pub fn routes() -> Router<Arc<App>> {
@@ -50,8 +51,13 @@ impl Wanted {
     }
 }
 
-async fn list(State(app): State<Arc<App>>) -> Result<Json<Vec<Grant>>, Refusal> {
-    Ok(Json(app.tokens.list()?))
+async fn list(State(app): State<Arc<App>>, Extension(caller): Extension<Arc<Caller>>) -> Result<Json<Value>, Refusal> {
+    let marked = app.tokens.list()?.into_iter().map(|listed| {
+        let mut token = json!(listed);
+        token["is_callers"] = (listed.id.is_some() && listed.id == caller.token).into();
+        token
+    });
+    Ok(Json(marked.collect()))
 }
 
 async fn make(
@@ -72,10 +78,17 @@ async fn make(
     Ok(Json(json!({ "token": token, "name": name })))
 }
 
+#[derive(Deserialize)]
+struct Which {
+    /// Ends this one alone, and not all of its name.
+    id: Option<TokenId>,
+}
+
 async fn revoke(
     State(app): State<Arc<App>>,
     Extension(caller): Extension<Arc<Caller>>,
     Path(name): Path<String>,
+    Query(Which { id }): Query<Which>,
 ) -> Result<StatusCode, Refusal> {
     // A program that holds the owner's token could otherwise log the owner out of the console.
     if !caller.is_owner() {
@@ -84,7 +97,7 @@ async fn revoke(
             "Revoke it in the console, or with `android-mcpd token revoke`.",
         ));
     }
-    let revoking = spawn_blocking(move || app.tokens.revoke(&name));
+    let revoking = spawn_blocking(move || id.map_or_else(|| app.tokens.revoke(&name), |id| app.tokens.revoke_one(&id)));
     revoking.await.because("Cannot revoke the token")?.map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, error))?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -10,8 +10,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
 use serde_json::Value;
 use tokio::sync::{RwLock, RwLockWriteGuard};
 use tokio::time::{Instant, timeout, timeout_at};
@@ -21,9 +21,11 @@ use tracing::Instrument;
 
 use self::audit::Audited;
 use super::catalogue::{Catalogue, Entry};
+use super::timeline::Timeline;
 use super::{Policy, coerce, confirm, limits};
 use crate::blocking;
-use crate::error::{Done, Error, Kind, Result, bail};
+use crate::driver::Trace;
+use crate::error::{Done, Error, Kind, Reason, Result, bail};
 use crate::exec::trace;
 use crate::state::audit::Outcome;
 use crate::tools::{
@@ -43,6 +45,7 @@ pub struct Gate {
     pub phone: Arc<Phone>,
     pub catalogue: Catalogue,
     pub policy: Policy,
+    pub timeline: Arc<Timeline>,
     pub(super) shown: super::changes::Shown,
     /// The calls under way.
     calls: TaskTracker,
@@ -72,6 +75,7 @@ impl Gate {
             phone: Arc::new(phone),
             catalogue,
             policy,
+            timeline: Arc::default(),
             calls,
             calls_begun,
             stopping,
@@ -130,9 +134,18 @@ impl Gate {
     /// A call of its own, also where `outer` is the call that it is a step of.
     fn audited(&self, outer: &Call, entry: &Entry) -> Audited {
         Audited {
-            call: Call { cancelled: outer.cancelled.child_token(), effects: Effects::default(), ..outer.clone() },
+            call: Call {
+                cancelled: outer.cancelled.child_token(),
+                effects: Effects::default(),
+                trace: Some(Trace::default()),
+                ..outer.clone()
+            },
             outcome: Outcome::Refused,
-            is_left_out: outer.caller.is_console() && entry.tool.effect == Effect::Reads,
+            is_read: entry.tool.effect == Effect::Reads,
+            is_input: entry.toolset.name == "input",
+            target: None,
+            trouble: (None, None),
+            timeline: self.timeline.clone(),
             began: Instant::now(),
             _under_way: self.calls.token(),
         }
@@ -140,12 +153,15 @@ impl Gate {
 
     async fn conduct(&self, mut audited: Audited, entry: &Entry, work: Work<'_>) -> Result<Reply> {
         let call = &audited.call.clone();
+        if let Work::Arguments(arguments) = &work {
+            audited.note_arguments(entry, arguments);
+        }
         let attempt = async {
             self.admit(call, entry)?;
             match work {
                 Work::Arguments(arguments) => {
                     let plan = |arguments| entry.tool.plan(call.clone(), arguments);
-                    self.attempt(&mut audited, entry, coerced(entry, arguments)?, plan).await
+                    self.attempt(&mut audited, entry, coerced(entry, arguments).map_err(bad_arguments)?, plan).await
                 }
                 Work::Own(plan) => {
                     let plan = |_| Ok(std::future::ready(Ok(plan(call.clone()))).boxed());
@@ -169,6 +185,7 @@ impl Gate {
             Ok(Reply { failed: true, .. }) | Err(_) => Outcome::Failed,
             Ok(_) => Outcome::Done,
         };
+        audited.note_result(&result);
         result
     }
 
@@ -197,7 +214,13 @@ impl Gate {
         plan: impl Fn(Value) -> Result<Planning>,
     ) -> Result<Reply> {
         let (call, changes) = (&audited.call, entry.tool.effect != Effect::Reads);
-        let plan = || self.before_acting(call, entry, async { movable(plan(arguments.clone())?).await });
+        let plan = || {
+            self.before_acting(call, entry, async {
+                let planned = movable(plan(arguments.clone()).map_err(bad_arguments)?).await?;
+                call.effects.lock().summary = Some(planned.question().into());
+                Ok(planned)
+            })
+        };
         let awaits_owner = || call.effects.lock().uses.iter().any(|known| known.verdict == Verdict::AwaitsOwner);
 
         if changes && call.caller.restrictions.dry_run {
@@ -210,7 +233,8 @@ impl Gate {
             if awaits_owner() {
                 let question = plan().await?.question().to_owned();
                 let _quiet = self.quiet().await?;
-                self.before_acting(call, entry, confirm::ask(call, entry.tool.name, &question, &arguments)).await?;
+                let asking = confirm::ask(call, entry.tool.name, &question, &arguments);
+                self.before_acting(call, entry, asking.map_err(|error| error.for_reason(Reason::NotApproved))).await?;
                 approved = Some(question);
             }
             let (_shared, _alone) = match entry.tool.screen_use {
@@ -219,7 +243,8 @@ impl Gate {
                 ScreenUse::Touches => match self.acting.try_read() {
                     Ok(shared) => (Some(shared), None),
                     Err(_) => {
-                        bail!("The owner is being asked a question on the phone, so nothing was done. Try again later.")
+                        bail!(Busy =>
+                            "The owner is being asked a question on the phone, so nothing was done. Try again later.")
                     }
                 },
             };
@@ -279,6 +304,10 @@ async fn act(call: &Call, plan: Plan) -> Result<Reply> {
         Kind::TimedOut if error.done() != Done::Unknown => Error::outcome_unknown(error),
         _ => error,
     })
+}
+
+fn bad_arguments(error: Error) -> Error {
+    error.for_reason(Reason::BadArguments)
 }
 
 fn coerced(entry: &Entry, arguments: Value) -> Result<Value> {

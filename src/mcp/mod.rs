@@ -13,6 +13,7 @@ mod reference;
 mod resources;
 mod schema;
 mod server;
+pub mod timeline;
 
 pub use catalogue::Catalogue;
 pub use gate::Gate;

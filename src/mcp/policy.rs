@@ -36,17 +36,21 @@ impl Policy {
         };
         match refusal {
             Refusal::Disabled => bail!(
+                SwitchedOff =>
                 "{tool} is switched off. The owner can switch it on by taking it, or {toolset}, out of --disable.{note}"
             ),
-            Refusal::NotEnabled => {
-                bail!("{tool} is switched off. The owner can switch it on by restarting with --enable {toolset}.{note}")
-            }
+            Refusal::NotEnabled => bail!(
+                SwitchedOff =>
+                "{tool} is switched off. The owner can switch it on by restarting with --enable {toolset}.{note}"
+            ),
             Refusal::ReadOnly => {
                 bail!(
+                    SwitchedOff =>
                     "{tool} is switched off, since it changes things. The owner can restart without --read-only.{note}"
                 )
             }
             Refusal::NotGranted => bail!(
+                NotGranted =>
                 "This token may not use {tool}. The owner can make one that may: android-mcpd token add NAME {toolset}"
             ),
         }

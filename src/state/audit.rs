@@ -1,19 +1,18 @@
-//! Who called which tool, when, and how it went. Arguments and replies never enter it.
+//! Who called which tool, when, in which app, and how it went. Arguments and replies never enter it.
 
 use std::io::Write;
 use std::os::unix::fs::FileExt;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::Home;
-use crate::error::{Because, Result};
+use crate::error::{Because, Reason, Result};
 
 const FILE: &str = "audit.jsonl";
 const OLDER_FILE: &str = "audit.1.jsonl";
 const FILE_LIMIT: u64 = 1 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     Done,
@@ -24,20 +23,24 @@ pub enum Outcome {
     Unknown,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Record {
     pub time: String,
     pub who: String,
     pub tool: String,
     pub outcome: Outcome,
     pub ms: u64,
+    /// A package.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub app: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
 }
 
-pub fn record(home: &Home, who: &str, tool: &str, outcome: Outcome, took: Duration) {
-    let time = format!("{:.3}", jiff::Timestamp::now());
-    let record = Record { time, who: who.into(), tool: tool.into(), outcome, ms: took.as_millis() as u64 };
-    tracing::debug!(who, tool, ?outcome, ms = record.ms, "call");
-    if let Err(error) = append(home, &record) {
+pub fn write(home: &Home, record: &Record) {
+    let Record { who, tool, outcome, ms, .. } = record;
+    tracing::debug!(who, tool, ?outcome, ms, "call");
+    if let Err(error) = append(home, record) {
         tracing::warn!("{error}");
     }
 }
@@ -63,17 +66,11 @@ fn append(home: &Home, record: &Record) -> Result<()> {
     Ok(())
 }
 
-/// The newest `count` records, newest first.
-pub fn newest(home: &Home, count: usize) -> Vec<Record> {
-    let mut records = Vec::new();
-    for name in [FILE, OLDER_FILE] {
-        if records.len() < count {
-            let bytes = std::fs::read(home.path(name)).unwrap_or_default();
-            let text = String::from_utf8_lossy(&bytes);
-            records.extend(
-                text.lines().rev().filter_map(|line| serde_json::from_str(line).ok()).take(count - records.len()),
-            );
-        }
-    }
-    records
+/// Reads and parses no further than it is taken.
+pub fn newest_first(home: &Home) -> impl Iterator<Item = Record> {
+    [FILE, OLDER_FILE].into_iter().flat_map(|name| {
+        let bytes = std::fs::read(home.path(name)).unwrap_or_default();
+        let lines = Vec::from_iter(bytes.rsplit(|byte| *byte == b'\n').map(<[u8]>::to_vec));
+        lines.into_iter().filter_map(|line| serde_json::from_slice(&line).ok())
+    })
 }

@@ -36,12 +36,33 @@ pub fn offer(home: &Home, grant: Grant) -> Result<String> {
     Ok(format!("{}-{}", &code[..4], &code[4..]))
 }
 
+impl Offer {
+    fn is_too_old(&self) -> bool {
+        self.expires <= Timestamp::now().as_second()
+    }
+
+    fn is_out_of_tries(&self, from: IpAddr) -> bool {
+        let tries = self.wrong_tries.iter().filter(|address| **address == from).count();
+        tries >= TRIES_EACH || self.wrong_tries.len() >= TRIES_IN_ALL
+    }
+}
+
+/// What to tell someone whose code [`redeem`] has just refused.
+pub fn refusal(home: &Home, from: IpAddr) -> &'static str {
+    match home.read_json::<Offer>(FILE) {
+        Ok(Some(offer)) if !offer.is_too_old() && offer.is_out_of_tries(from) => {
+            "After too many wrong tries, even the right code no longer works. Run `android-mcpd pair` on the phone for \
+             a new one."
+        }
+        _ => "That code is wrong, used or too old. Run `android-mcpd pair` on the phone for a new one.",
+    }
+}
+
 /// What the code grants, once. `None` if it is wrong, used, too old or tried too often.
 pub fn redeem(home: &Home, code: &str, from: IpAddr) -> Result<Option<Grant>> {
     let _lock = home.lock()?;
     let Some(mut offer) = home.read_json::<Offer>(FILE)? else { return Ok(None) };
-    let tries = offer.wrong_tries.iter().filter(|address| **address == from).count();
-    if offer.expires <= Timestamp::now().as_second() || tries >= TRIES_EACH || offer.wrong_tries.len() >= TRIES_IN_ALL {
+    if offer.is_too_old() || offer.is_out_of_tries(from) {
         return Ok(None);
     }
     if has_hash(&canonical(code), &offer.sha256) {

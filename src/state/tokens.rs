@@ -1,5 +1,6 @@
 //! The bearer tokens. The file is read for each request, so a change takes effect at once.
 
+mod listing;
 pub mod sign_in;
 
 use serde::{Deserialize, Serialize};
@@ -50,7 +51,7 @@ impl Issued {
 }
 
 /// A stored token's hash, by which a running call learns that the token has ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TokenId(String);
 
 impl TokenId {
@@ -126,13 +127,7 @@ impl Tokens {
     }
 
     pub fn check_free(&self, name: &str) -> Result<()> {
-        refuse_taken(self.list()?.iter().filter(|grant| grant.role == Role::Agent), name)
-    }
-
-    pub fn list(&self) -> Result<Vec<Grant>> {
-        let issued = read(&self.home)?.into_iter().flat_map(|stored| stored.issued);
-        let valid = issued.filter(|issued| !issued.grant.has_expired() && !is_revoked(&self.home, &issued.sha256));
-        Ok([Grant::owner(Role::Admin)].into_iter().chain(valid.map(|issued| issued.grant)).collect())
+        refuse_taken(self.list()?.iter().map(|listed| &listed.grant).filter(|grant| grant.role == Role::Agent), name)
     }
 
     /// Ends every token of that name. The owner's is replaced by a new one, and those that it made end with it.

@@ -15,6 +15,8 @@ pub struct Known {
     pub uses: Vec<Use>,
     /// The call is past its plan, so it cannot wait for an answer.
     pub is_acting: bool,
+    /// Its latest plan, as the owner would be told it.
+    pub summary: Option<String>,
 }
 
 pub struct Use {

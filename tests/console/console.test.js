@@ -1,18 +1,9 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { eventually, launch, start } from "./rig.js";
+import { eventually, launch, onPicture, says, start, WIFI_SWITCH } from "./rig.js";
 
 const browser = await launch();
 after(() => browser.close());
-
-// The middle of the Wi-Fi switch, as a share of the screen's width and height.
-const WIFI_SWITCH = [0.875, 0.127];
-
-async function onPicture(page, [across, down]) {
-  await page.waitForFunction(() => document.getElementById("picture").naturalWidth > 0);
-  const { x, y, width, height } = await page.locator("#picture").boundingBox();
-  return [x + width * across, y + height * down];
-}
 
 // Runs before the page's scripts. Notes each request, and holds each rest of the page until the test ends it.
 function watchPace() {
@@ -22,7 +13,10 @@ function watchPace() {
   performance.now = () => realNow() + window.skippedMs;
   window.setTimeout = (end, ms) => window.rests.push({ end, ms });
   window.fetch = (path, options) => {
-    const what = JSON.parse(options.body ?? "{}").params?.name ?? path;
+    const what = JSON.parse(options.body ?? "{}").params?.name ?? path.split("?")[0];
+    // Neither belongs to a round: the labels come once, and the probe only beside a slow request.
+    if (what === "/console/apps") return new Promise(() => {});
+    if (what === "/healthz") return realFetch(path);
     window.asked.push(what);
     window.mostInFlight = Math.max(window.mostInFlight, ++window.inFlight);
     if (what === "get_ui_dump") window.skippedMs += window.dumpMs;
@@ -42,30 +36,10 @@ async function nextRound(page, skipMs = 1e6) {
   }, skipMs);
 }
 
-test("a code logs in for this tab only, and the end of the token logs out", async (t) => {
-  const { page, url, cli, logIn, line } = await start(t, browser);
-  await page.goto(url);
-  await page.getByLabel("Pairing code").fill("0000-0000");
-  await page.getByRole("button", { name: "Log in" }).click();
-  await page.getByText("That code is wrong").waitFor();
-
-  await logIn();
-  await line("Wi-Fi").waitFor();
-  assert.deepEqual(await page.context().cookies(), []);
-  const [kept, session] = await page.evaluate(() => [localStorage.length, JSON.parse(sessionStorage.session)]);
-  assert.equal(kept, 0);
-  assert.notEqual(session.token, cli("token", "show").trim());
-  assert.ok(Math.abs(session.expires - Date.now() / 1000 - 12 * 3600) < 600);
-
-  cli("token", "revoke", "owner");
-  await page.getByText("The log-in has ended").waitFor();
-  assert.equal(await line("Wi-Fi").count(), 0);
-});
-
 test("the picture and the outline point at each other, and both take taps", async (t) => {
-  const { page, logIn, line, state } = await start(t, browser);
+  const { page, logIn, line, state, idle } = await start(t, browser);
   await logIn();
-  await line("#wifi_switch on").hover();
+  await line(/switch (#wifi_switch )?on$/).hover();
   const [x, y] = await onPicture(page, WIFI_SWITCH);
   const box = await page.locator("#highlight").boundingBox();
   assert.ok(Math.hypot(box.x + box.width / 2 - x, box.y + box.height / 2 - y) < 3);
@@ -73,10 +47,9 @@ test("the picture and the outline point at each other, and both take taps", asyn
   await page.mouse.move(...(await onPicture(page, [0.3, 0.44])));
   assert.match(await page.locator(".line.linked").textContent(), /All items/);
   await page.mouse.click(x, y);
-  await line("#wifi_switch off").waitFor();
+  await line(/switch (#wifi_switch )?off$/).waitFor();
   assert.equal(state().ui.wifi, false);
 
-  const idle = () => page.locator("#phone[aria-busy=false]").waitFor();
   await idle();
   await line("All items").press("Enter");
   await line('"Item 2"').waitFor();
@@ -107,7 +80,7 @@ test("Pause stops an agent but not the owner, and the calls show it", async (t) 
   await page.getByRole("switch").press("Space");
   await page.getByRole("switch", { checked: true }).waitFor();
   assert.match(await agent("tap_screen", { text: "Bluetooth" }), /paused/);
-  await page.locator("#call-list li", { hasText: /tap_screen\s*refused/ }).waitFor();
+  await says(page.locator(".call .why"), "Agents were paused.");
   await line("Airplane mode").click();
   await eventually("the owner's tap lands", () => state().ui.airplane_mode);
 
@@ -119,23 +92,13 @@ test("Pause stops an agent but not the owner, and the calls show it", async (t) 
   await line('"Bluetooth" on').waitFor();
 });
 
-test("a limited log-in gets only what its token may do", async (t) => {
-  const { page, phone, logIn, line } = await start(t, browser);
-  await logIn("visitor", "screen");
-  await line("Bluetooth").click();
-  await page.locator("#result.problem", { hasText: "tap_screen" }).waitFor();
-  assert.equal(phone("events").trim(), "[]");
-  assert.equal(await page.locator("[data-owner]:visible").count(), 0);
-});
-
 test("with no rights, the screen and doctor say what to do", async (t) => {
-  const { page, logIn, stop } = await start(t, browser, { user: "app" });
+  const { page, logIn, open } = await start(t, browser, { user: "app" });
   await logIn();
   await page.locator("#no-picture", { hasText: "android-mcpd connect" }).waitFor();
-  await page.getByRole("link", { name: "Doctor" }).click();
-  await page.locator("#checks li:has(.failed) .fix").first().waitFor();
-  await stop();
-  await page.getByText("The daemon does not answer").waitFor();
+  await open("Doctor");
+  await page.locator("#checks li:has(.failed) .fix code").first().waitFor();
+  assert.doesNotMatch(await page.locator("body").textContent(), /`/);
 });
 
 test("a dark screen is explained, and can be woken", async (t) => {
@@ -151,7 +114,12 @@ test("a client's configuration can be copied", async (t) => {
   const { page, url, logIn } = await start(t, browser, { permissions: ["clipboard-read"] });
   await logIn();
   await page.getByRole("link", { name: "Clients" }).click();
+  const port = new URL(url).port;
+  await says(page.locator("#clients-intro"), `These hold no token. Run android-mcpd connect --port ${port} once on the computer to pair it; it also prints them with full paths.`);
+  await says(page.locator("#configs pre").first(), `claude mcp add --scope user phone -- android-mcpd connect --stdio --client claude-code --port ${port}`);
   await page.getByLabel("HTTP").check();
+  await says(page.locator("#clients-intro"), "Make a token for each client under Tokens, and put it in place of YOUR_TOKEN. Claude Desktop and Codex need the relay.");
+  await says(page.locator("#configs h3"), "Claude Code\nCursor\nVS Code\nGemini CLI\nOpenClaw");
   await page.locator("#configs pre", { hasText: "YOUR_TOKEN" }).first().waitFor();
   await page.getByRole("button", { name: "Copy the configuration for Cursor" }).click();
   const copied = JSON.parse(await page.evaluate(() => navigator.clipboard.readText()));
@@ -194,37 +162,3 @@ test("a slow dump is repeated only after a longer rest", async (t) => {
   assert.deepEqual((await nextRound(page, 2e6)).asked, ["/console/activity", "get_screenshot"]);
   await line("Submit").waitFor();
 });
-
-const SIZES = { laptop: { width: 1200, height: 720 }, phone: { width: 360, height: 780 } };
-for (const [device, viewport] of Object.entries(SIZES)) {
-  test(`every view fits a ${device}, light and dark`, async (t) => {
-    const { page, url, logIn, line, agent } = await start(t, browser, { viewport, hasTouch: device === "phone" });
-    async function look(view) {
-      const backgrounds = new Set();
-      for (const colorScheme of ["light", "dark"]) {
-        await page.emulateMedia({ colorScheme });
-        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), viewport.width);
-        backgrounds.add(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
-        const folder = process.env.SCREENSHOTS;
-        if (folder) await page.screenshot({ path: `${folder}/${device}-${colorScheme}-${view}.png` });
-      }
-      assert.equal(backgrounds.size, 2);
-    }
-    await page.goto(url);
-    await look("login");
-    await agent("get_device_info");
-    await agent("launch_app", { app: "Settings" });
-    await agent("get_ui_dump");
-    await agent("send_sms", { to: "10086", text: "Hello" });
-    await agent("tap_screen", { text: "Bluetooth" });
-    await logIn();
-    await line('"Bluetooth" on').waitFor();
-    await page.mouse.move(...(await onPicture(page, [0.3, 0.2])));
-    await look("screen");
-    for (const [view, row] of [["Calls", "#call-list li"], ["Doctor", "#checks li"], ["Clients", "#configs li"]]) {
-      await page.getByRole("link", { name: view }).click();
-      await page.locator(row).first().waitFor();
-      await look(view.toLowerCase());
-    }
-  });
-}

@@ -2,6 +2,7 @@
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
+use simulated_phone::Screen;
 
 use crate::support::{Daemon, Response, Rig, assert_has, assert_lacks};
 
@@ -82,12 +83,45 @@ fn the_calls_are_those_of_agents_newest_first_and_not_the_live_view() {
     console.ok("get_ui_dump", json!({}));
     guest.err("tap_screen", json!({ "text": "Settings" }));
     let activity = parsed(&get(&console, "/console/activity"));
-    let calls =
-        activity["calls"].as_array().unwrap().iter().map(|call| json!([call["who"], call["tool"], call["outcome"]]));
+    let [refused, read] = &activity["calls"].as_array().unwrap()[..] else { panic!("{activity}") };
+    assert_eq!(["who", "tool", "reason"].map(|key| &refused[key]), ["helper", "tap_screen", "not-granted"]);
+    assert_eq!((&read["reads"], &read["newest"][0]["tool"]), (&json!(1), &json!("get_properties")));
+
+    let unchanged = format!("/console/activity?known={}", activity["revision"].as_str().unwrap());
+    assert_eq!(parsed(&get(&console, &unchanged)).get("calls"), None);
+}
+
+#[test]
+fn only_the_console_gets_details_and_the_log_only_the_app_and_the_reason() {
+    let rig = Rig::shell();
+    let daemon = rig.serve(&[]);
+    let console = log_in(&daemon, &[]);
+    rig.phone.show(Screen::Form);
+    daemon.err("tap_screen", json!({ "text": "Sesame seed" }));
+    daemon.ok("send_text", json!({ "text": "Title", "text_to_send": "Sesame" }));
+    daemon.err("tap_screen", json!({ "x": "Sesame" }));
+    assert_has(&get(&console, "/console/activity").body, r#"type \"Sesame\" into"#);
+    assert_lacks(&get(&daemon, "/console/activity").body, "Sesame");
+    assert_eq!(parsed(&get(&daemon, "/console/activity?search=sesame"))["calls"], json!([]));
+
+    let log = std::fs::read_to_string(rig.state_file("audit.jsonl")).unwrap();
+    assert_lacks(&log, "Sesame");
+    let records = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     assert_eq!(
-        Value::from_iter(calls),
-        json!([["helper", "tap_screen", "refused"], ["helper", "get_properties", "done"]])
+        Value::from_iter(records.map(|record| json!([record["app"], record["reason"]]))),
+        json!([["com.example.notes", "not-possible"], ["com.example.notes", null], [null, "bad-arguments"]])
     );
+}
+
+#[test]
+fn logging_out_ends_that_log_in_and_no_lasting_token() {
+    let daemon = Rig::shell().serve(&[]);
+    let callers = [log_in(&daemon, &[]), log_in(&daemon, &["visitor", "screen"]), daemon.as_guest("agent", "input")];
+    let other = log_in(&daemon, &[]);
+    let log_out = |by: &Daemon| by.http("DELETE", "/console/log-in", &[("authorization", &by.bearer())], b"").status;
+    assert_eq!(callers.each_ref().map(log_out), [200, 200, 400]);
+    assert_eq!(callers.each_ref().map(log_out), [401, 401, 400]);
+    assert_eq!([log_out(&daemon), get(&other, "/tokens").status], [400, 200]);
 }
 
 #[test]
@@ -97,10 +131,10 @@ fn configurations_fit_the_address_in_use_and_hold_no_token() {
     let forwarded = get(&console, "/console/clients");
     assert_lacks(&forwarded.body, &daemon.token);
     assert_lacks(&forwarded.body, &console.token);
-    let relay = &parsed(&forwarded)["relay"];
+    let (relay, port) = (&parsed(&forwarded)["relay"], daemon.url.rsplit(':').next().unwrap());
     assert_eq!(
         relay[0]["text"],
-        "claude mcp add --scope user phone -- android-mcpd connect --stdio --client claude-code"
+        format!("claude mcp add --scope user phone -- android-mcpd connect --stdio --client claude-code --port {port}")
     );
     assert_has(relay[1]["text"].as_str().unwrap(), r#""command":"/FULL/PATH/TO/android-mcpd""#);
     assert_has(&forwarded.body, &format!("{}/mcp --header 'Authorization: Bearer YOUR_TOKEN'", daemon.url));

@@ -55,7 +55,12 @@ fn a_named_code_gives_a_limited_token() {
         daemon.with_token(&token_for(&daemon, json!({ "code": daemon.rig.pairing_code(&["Guest", "device,files"]) })));
     assert_eq!(guest.tool_names(), ["get_device_info", "get_properties", "get_dumpsys"]);
     assert_has(&guest.err("run_shell", json!({ "command": "id" })), "This token may not use run_shell");
-    assert_has(&daemon.rig.run(&["pair", "guest"]).err(), "exists");
+    assert_has(&daemon.rig.run(&["pair", "guest", "shell"]).err(), "exists");
+
+    let again = daemon.with_token(&token_for(&daemon, json!({ "code": daemon.rig.pairing_code(&["guest"]) })));
+    assert_eq!(again.tool_names(), guest.tool_names());
+    daemon.rig.run(&["token", "revoke", "guest"]).ok();
+    assert!(!is_admitted(&guest) && !is_admitted(&again));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Catalogue, Match, is_package_name, is_protected};
-use crate::error::{Because, Error, Result};
+use crate::error::{Because, Error, Result, bail};
 use crate::exec::Exec;
 use crate::state::{AppLimits, Home};
 
@@ -59,7 +59,7 @@ impl AppAccess {
             Some(allowed) => format!("It is limited to {}; the owner can add this app to --apps", allowed.join(", ")),
             None => return Ok(()),
         };
-        Err(Error::new(format!("{package} is closed to this agent. {remedy}, on the daemon or in a new token.")))
+        bail!(ClosedApp => "{package} is closed to this agent. {remedy}, on the daemon or in a new token.")
     }
 
     /// For an app that is protected, or runs as the same user as one.
@@ -67,10 +67,11 @@ impl AppAccess {
         self.check_unlimited(&format!("{package} gives a shell, which reaches every app"))?;
         match self.sees_protected {
             true => Ok(()),
-            false => Err(Error::new(format!(
+            false => bail!(
+                ClosedApp =>
                 "{package} is closed to agents without the shell toolset, since it holds this daemon's secrets or \
                  rights. The owner can restart with --enable shell."
-            ))),
+            ),
         }
     }
 
@@ -79,9 +80,10 @@ impl AppAccess {
         if self.resolved.as_ref().map_err(Error::clone)?.limits.is_empty() {
             return Ok(());
         }
-        Err(Error::new(format!(
+        bail!(
+            ClosedApp =>
             "{cause}, so it is closed to an agent that is limited by app. The owner can lift --apps and --deny-apps."
-        )))
+        )
     }
 }
 

@@ -1,15 +1,37 @@
 // The log-in, and requests to the daemon.
 
+import { say } from "./dom.js";
+
+const NO_ANSWER = "The daemon does not answer. Check that it runs, and the cable or network.";
+// A call may take a minute. Meanwhile /healthz tells a slow call from a daemon that Android has frozen.
+const PROBE_MS = 3000;
+
 // In sessionStorage and never a cookie, which the browser would also send to every other port of this host.
 export const session = JSON.parse(sessionStorage.getItem("session"));
+
+export class Unanswered extends Error {}
+
+export const isOffline = () => document.body.classList.contains("offline");
+
+function noteAnswer(answered) {
+  document.body.classList.toggle("offline", !answered);
+  say("outage", answered ? "" : NO_ANSWER);
+}
 
 export async function logIn(code) {
   sessionStorage.setItem("session", JSON.stringify(await request("POST", "/pair", { code, console: true })));
   location.reload();
 }
 
+export async function logOut() {
+  const ended = request("DELETE", "/console/log-in", undefined, { patienceMs: 10_000 });
+  const unended = (error) => `This tab has forgotten its log-in, but could not end it. ${error.message} Then end it under Tokens.`;
+  leave(await ended.then(() => "", unended));
+}
+
 // Reloading leaves nothing of the phone in the page.
-export function logOut(reason = "") {
+function leave(reason) {
+  if (!sessionStorage.getItem("session")) return;
   sessionStorage.removeItem("session");
   sessionStorage.setItem("farewell", reason);
   location.reload();
@@ -21,22 +43,47 @@ export function takeFarewell() {
   return reason;
 }
 
-export async function request(method, path, body) {
+export async function request(method, path, body, { patienceMs = 90_000 } = {}) {
   const headers = { "Content-Type": "application/json" };
   if (session) headers.Authorization = `Bearer ${session.token}`;
-  const signal = AbortSignal.timeout(90_000);
-  const response = await fetch(path, { method, headers, signal, body: JSON.stringify(body), cache: "no-store" }).catch(() => {
-    throw new Error("The daemon does not answer. Check that it runs, and the cable or network.");
-  });
-  if (response.status === 401 && session) logOut("The log-in has ended. Pair again.");
-  if (!response.ok) throw new Error((await response.text()).trim());
-  return response.json();
+  let isOpen = true;
+  const probe = () =>
+    fetch("/healthz", { signal: AbortSignal.timeout(PROBE_MS), cache: "no-store" })
+      .then(() => true, () => false)
+      .then((answered) => isOpen && noteAnswer(answered));
+  const probing = setInterval(probe, PROBE_MS);
+  let response, text;
+  try {
+    const signal = AbortSignal.timeout(patienceMs);
+    response = await fetch(path, { method, headers, signal, body: JSON.stringify(body), cache: "no-store" });
+    text = await response.text();
+  } catch {
+    throw new Unanswered(NO_ANSWER);
+  } finally {
+    isOpen = false;
+    clearInterval(probing);
+    noteAnswer(text !== undefined);
+  }
+  const answer = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : undefined;
+  if (response.status === 401 && session) leave("The log-in has ended. Pair again.");
+  if (!response.ok) throw new Error(answer?.error?.message ?? text.trim());
+  return answer;
+}
+
+const rpc = (method, params) => request("POST", "/mcp", { jsonrpc: "2.0", id: 1, method, params });
+
+// The tools that this log-in may call.
+export const tools = new Set();
+
+export async function loadTools() {
+  const { result, error } = await rpc("tools/list", {});
+  if (error) throw new Error(error.message);
+  for (const { name } of result.tools) tools.add(name);
 }
 
 // A tool's refusal is an answer, with `failed` set. Only a daemon that cannot be asked throws.
 export async function callTool(name, args) {
-  const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } };
-  const { result, error } = await request("POST", "/mcp", call);
+  const { result, error } = await rpc("tools/call", { name, arguments: args });
   if (error) return { failed: true, text: error.message };
   const parts = (type) => result.content.filter((part) => part.type === type);
   const [image] = parts("image");
@@ -46,3 +93,12 @@ export async function callTool(name, args) {
     picture: image && `data:${image.mimeType};base64,${image.data}`,
   };
 }
+
+// Labels by package, of the apps in the launcher.
+export const apps = new Map();
+
+export async function loadApps() {
+  for (const app of await request("GET", "/console/apps")) apps.set(app.package, app.label ?? app.package);
+}
+
+export const appName = (name) => apps.get(name) ?? name;

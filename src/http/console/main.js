@@ -1,14 +1,21 @@
 // Logging in, choosing a view, and the one loop that keeps the page fresh.
 
-import { logIn, logOut, session, takeFarewell } from "./daemon.js";
+import { refreshCalls, wireCalls } from "./calls.js";
+import { loadApps, loadTools, logIn, logOut, session, takeFarewell, Unanswered } from "./daemon.js";
 import { byId, isShown, say } from "./dom.js";
-import { examine, refreshActivity, showClients, togglePause } from "./panels.js";
-import { refreshScreen, wireScreen } from "./screen.js";
+import { wireInput } from "./input.js";
+import { examine, showClients } from "./panels.js";
+import { togglePause } from "./pause.js";
+import { refreshScreen } from "./screen.js";
+import { showTokens, wireTokens } from "./tokens.js";
 
 const QUICKEST_MS = 400;
 const SLOWEST_MS = 5000;
-const VIEWS = ["screen", "calls", "doctor", "clients"];
+const VIEWS = ["screen", "calls", "tokens", "doctor", "clients"];
+const LOADERS = { tokens: showTokens, doctor: examine, clients: showClients };
 
+// The views that are still to be filled. One stays here through an outage.
+const due = new Set(Object.keys(LOADERS));
 let stirred = false;
 let endRest = () => {};
 
@@ -18,19 +25,41 @@ function stir() {
   endRest();
 }
 
+function reload(view) {
+  due.add(view);
+  stir();
+}
+
+function fillView() {
+  const view = document.body.dataset.showing;
+  if (!due.delete(view)) return;
+  say("view-problem", "");
+  LOADERS[view]().catch((error) => (error instanceof Unanswered ? due.add(view) : say("view-problem", error.message)));
+}
+
+async function begin() {
+  await loadTools();
+  wireInput(stir);
+  // Until the labels come, and if they never do, apps go by their packages.
+  if (session.owner) loadApps().then(stir, () => {});
+}
+
 // One request at a time, none while the page is hidden, and fewer while nothing changes: the phone is on a battery.
 async function keepFresh() {
-  for (let restMs = QUICKEST_MS; ; ) {
+  for (let restMs = QUICKEST_MS, hasBegun = false; ; ) {
     let lively = stirred;
     stirred = false;
     try {
-      if (session.owner && !document.hidden) lively = (await refreshActivity()) || lively;
+      if (!hasBegun) await begin();
+      hasBegun = true;
+      if (session.owner && !document.hidden) lively = (await refreshCalls()) || lively;
+      fillView();
       if (byId("live").checked && isShown(byId("phone")) && !document.hidden) {
         lively = (await refreshScreen(lively)) || lively;
       }
       say("trouble", "");
     } catch (error) {
-      say("trouble", error.message);
+      say("trouble", error instanceof Unanswered ? "" : error.message);
     }
     restMs = lively ? QUICKEST_MS : Math.min(restMs * 1.5, SLOWEST_MS);
     if (stirred) continue;
@@ -41,31 +70,33 @@ async function keepFresh() {
   }
 }
 
-const reporting = (task) => () => task().catch((error) => say("trouble", error.message));
-
 function showView() {
   // On the phone itself, the screen would only show this page.
   const isOnThePhone = /Android/.test(navigator.userAgent) && /^(127\.|localhost$)/.test(location.hostname);
   const asked = VIEWS.find((view) => location.hash === `#${view}`) ?? (isOnThePhone ? "calls" : "screen");
   const view = session.owner ? asked : "screen";
   document.body.dataset.showing = view;
+  document.querySelector("main").scrollTop = 0;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
-  if (view === "doctor" && !byId("checks").hasChildNodes()) examine();
-  if (view === "clients") reporting(showClients)();
+  say("view-problem", "");
+  byId("made").replaceChildren();
+  due.add("tokens").add("clients");
+  fillView();
   stir();
 }
 
 function showConsole() {
   byId("console").hidden = false;
   for (const part of document.querySelectorAll("[data-owner]")) part.hidden = !session.owner;
-  for (const choice of document.getElementsByName("form")) choice.onchange = reporting(showClients);
-  byId("pause").onclick = reporting(togglePause);
-  byId("examine").onclick = examine;
-  byId("log-out").onclick = () => logOut();
+  for (const choice of document.getElementsByName("form")) choice.onchange = () => reload("clients");
+  byId("examine").onclick = () => byId("examine").ariaDisabled !== "true" && reload("doctor");
+  byId("pause").onclick = togglePause;
+  byId("log-out").onclick = logOut;
   byId("live").onchange = stir;
   document.onvisibilitychange = stir;
   window.onhashchange = showView;
-  wireScreen(stir);
+  wireCalls(stir);
+  wireTokens();
   showView();
   keepFresh();
 }
@@ -76,6 +107,7 @@ function showLogin() {
   say("login-problem", takeFarewell());
   byId("login").onsubmit = (event) => {
     event.preventDefault();
+    say("login-problem", "");
     logIn(byId("code").value).catch((error) => say("login-problem", error.message));
   };
 }

@@ -19,7 +19,7 @@ use super::page::{self, Problem};
 use super::{Failure, Issuer, Parameters};
 use crate::http::App;
 use crate::http::connections::Peer;
-use crate::http::pairing::{WRONG_CODE, one_at_a_time};
+use crate::http::pairing::one_at_a_time;
 use crate::state::pairing;
 use crate::state::tokens::sign_in::Binding;
 
@@ -76,7 +76,9 @@ pub async fn answer(
     let Some((code, name)) = begun.await.map_err(Failure::from)? else {
         let is_slowed = app.throttle.note_failure(from).await.is_err();
         let status = if is_slowed { StatusCode::TOO_MANY_REQUESTS } else { StatusCode::FORBIDDEN };
-        return Ok((status, page::form(&client_name, &back, WRONG_CODE)).into_response());
+        return Ok(
+            (status, page::form(&client_name, &back, pairing::refusal(&app.gate.phone.home, from))).into_response()
+        );
     };
     tracing::info!(name, %from, returns_to = back.host_str(), "signed in");
     back.query_pairs_mut().append_pair("code", &code);

@@ -59,7 +59,9 @@ impl Gate {
         let verdict = self.admit_use(call, name, what).map_err(|error| error.reworded(because))?;
         let changes = self.guards(name).iter().any(|entry| entry.tool.effect != Effect::Reads);
         match call.effects.lock().is_acting {
-            true if verdict == Verdict::AwaitsOwner => bail!("{}", because("The owner has not approved that.")),
+            true if verdict == Verdict::AwaitsOwner => {
+                bail!(NotApproved => "{}", because("The owner has not approved that."))
+            }
             true if changes && call.caller.restrictions.dry_run => bail!("{}", because("This is a dry run.")),
             _ => Ok(()),
         }
@@ -75,7 +77,7 @@ impl Gate {
             bail!("The daemon is stopping, so nothing was done. Try again when it is back.");
         }
         if call.is_revoked() {
-            bail!("This token was revoked or has expired, so nothing was done. The owner can make a new one.");
+            bail!(Revoked => "This token was revoked or has expired, so nothing was done. The owner can make a new one.");
         }
         check_pause(call, entry)
     }
@@ -84,7 +86,7 @@ impl Gate {
 fn check_pause(call: &Call, entry: &Entry) -> Result<()> {
     let acts = entry.tool.effect != Effect::Reads || entry.tool.screen_use == ScreenUse::Asks;
     if acts && call.is_paused() {
-        bail!("The owner has paused agents' actions, so nothing was done. They can resume in the console.");
+        bail!(Paused => "The owner has paused agents' actions, so nothing was done. They can resume in the console.");
     }
     Ok(())
 }

@@ -23,7 +23,7 @@ impl Gate {
     pub async fn permit(self: &Arc<Self>, caller: Arc<Caller>, tool: &str, summary: &str) -> Result<Permit> {
         let entry = self.catalogue.find(tool)?;
         let mut audited = self.audited(&self.begin(caller, Default::default(), Arc::new(|_, _| {})), entry);
-        self.admit(&audited.call, entry)?;
+        self.admit(&audited.call, entry).inspect_err(|error| audited.note_result(&Err(error.clone())))?;
         let plan = |_| Ok(Box::pin(ready(Ok(Plan::new(summary, ready(Ok(Reply::default())))))) as Planning);
         if let Some(Content::Text(dry_run)) = self.attempt(&mut audited, entry, json!({}), plan).await?.content.pop() {
             return Err(Error::new(dry_run));

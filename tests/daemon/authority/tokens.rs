@@ -52,7 +52,8 @@ fn a_running_daemon_makes_lists_and_revokes_agents_tokens() {
     assert_eq!(agent.tool_names(), ["get_device_info", "get_properties", "get_dumpsys"]);
     let listed: Value = serde_json::from_str(&send(&console, "GET", "/tokens", "").body).unwrap();
     let apps = json!({ "allowed": [["com.android.settings"]] });
-    assert_eq!(listed[2], json!({ "name": "helper", "role": "agent", "only": ["device"], "apps": apps }));
+    let told = ["name", "role", "only", "apps", "is_callers"].map(|key| &listed[2][key]);
+    assert_eq!(json!(told), json!(["helper", "agent", ["device"], apps, false]));
 
     for bad in
         [json!({ "name": "owner" }), json!({ "name": "a", "tools": ["scren"] }), json!({ "name": "a", "apps": [] })]

@@ -1,0 +1,113 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { launch, onPicture, says, start, WIFI_SWITCH } from "./rig.js";
+
+const browser = await launch();
+after(() => browser.close());
+
+const NEW_ONE = "Run android-mcpd pair on the phone for a new one.";
+const ENDED = 'The token in the header "Authorization: Bearer TOKEN" is wrong, revoked or expired.';
+const tokenOf = (page) => page.evaluate(() => JSON.parse(sessionStorage.session).token);
+
+test("a code logs in for this tab only, and the end of the token logs out", async (t) => {
+  const { page, cli, logIn, line } = await start(t, browser);
+  await logIn();
+  await line("Wi-Fi").waitFor();
+  assert.deepEqual(await page.context().cookies(), []);
+  const [kept, session] = await page.evaluate(() => [localStorage.length, JSON.parse(sessionStorage.session)]);
+  assert.equal(kept, 0);
+  assert.notEqual(session.token, cli("token", "show").trim());
+  assert.ok(Math.abs(session.expires - Date.now() / 1000 - 12 * 3600) < 600);
+
+  cli("token", "revoke", "owner");
+  await page.getByText("The log-in has ended. Pair again.", { exact: true }).waitFor();
+  assert.equal(await line("Wi-Fi").count(), 0);
+});
+
+test("a wrong code is told from one that wrong tries have spoilt", async (t) => {
+  const { page, url, pairingCode, logIn } = await start(t, browser);
+  const right = pairingCode();
+  await page.goto(url);
+  const spoilt = `After too many wrong tries, even the right code no longer works. ${NEW_ONE}`;
+  // The last ones are slowed down too.
+  for (let tries = 1; tries <= 12; tries++) {
+    await page.getByLabel("Pairing code").fill(tries <= 5 ? "0000-0000" : right);
+    await page.keyboard.press("Enter");
+    await says(page.locator("#login-problem"), tries < 5 ? `That code is wrong, used or too old. ${NEW_ONE}` : spoilt);
+  }
+  await logIn();
+});
+
+test("a guest's log-in keeps the limits of the guest's token, and offers nothing beyond them", async (t) => {
+  const { page, phone, cli, logIn, line } = await start(t, browser);
+  cli("token", "add", "guest", "screen");
+  await logIn("guest");
+  await line("Bluetooth").click();
+  await page.mouse.click(...(await onPicture(page, WIFI_SWITCH)));
+  await says(page.locator("#result"), "This log-in may look, but not touch.");
+  await says(page.locator("button, a, #typing"), "Log out");
+  assert.equal(phone("events").trim(), "[]");
+});
+
+test("Log out ends the log-in", async (t) => {
+  const { page, logIn, agent } = await start(t, browser);
+  await logIn();
+  const token = await tokenOf(page);
+  await page.getByRole("button", { name: "Log out" }).click();
+  await page.getByLabel("Pairing code").waitFor();
+  assert.equal(await page.locator("#login-problem").textContent(), "");
+  assert.equal(await agent("get_ui_dump", {}, token), ENDED);
+});
+
+test("each token and log-in is listed, and can be ended alone", async (t) => {
+  const { page, cli, logIn, open, agent } = await start(t, browser);
+  const helper = cli("token", "add", "helper", "screen,input", "--deny-apps", "Notes");
+  await logIn();
+  const earlier = await tokenOf(page);
+  await page.evaluate(() => sessionStorage.clear());
+  await logIn();
+  await open("Tokens");
+  await says(page.locator("#token-list :is(h3, .badge)"), "owner\nowner's token\nhelper\ntoken\nowner\nlog-in\nowner\nthis tab");
+  await page.locator("#toolset-choices input").first().waitFor();
+  await says(page.locator("#token-list li").nth(1).locator("p"), "screen, input; not in Notes");
+
+  const questions = [];
+  page.on("dialog", (dialog) => questions.push(dialog.message()) && dialog.accept());
+  for (const name of ["End owner (log-in)", "End helper (token)"]) {
+    await page.getByRole("button", { name }).click();
+    await page.getByRole("button", { name }).waitFor({ state: "detached" });
+  }
+  assert.deepEqual(questions, ["End owner (log-in)? It stops working at once.", "End helper (token)? It stops working at once."]);
+  assert.deepEqual([await agent("get_ui_dump", {}, earlier), await agent("get_ui_dump", {}, helper)], [ENDED, ENDED]);
+  await says(page.locator("#token-list .badge"), "owner's token\nthis tab");
+});
+
+test("a limited token is made by ticking toolsets and apps", async (t) => {
+  const { page, logIn, open, agent } = await start(t, browser);
+  await logIn();
+  await open("Tokens");
+  const [make, problem] = [page.getByRole("button", { name: "Make the token" }), page.locator("#new-token-problem")];
+  await page.getByLabel("Name", { exact: true }).fill("my agent");
+  await make.click();
+  await says(problem, "Tick at least one toolset.");
+  await page.locator("[name=tools][value=apps]").check();
+  await page.getByLabel("Only these").check();
+  await make.click();
+  await says(problem, "Tick at least one app, or choose All apps.");
+  await page.getByLabel("Find an app").fill("NOTE");
+  await says(page.locator("#app-choices bdi"), "Notes");
+  await page.getByRole("checkbox", { name: "Notes" }).check();
+  await make.click();
+  await says(problem, '"my agent" cannot name a token. Use up to 32 letters, digits, dots, dashes and underscores.');
+  await page.getByLabel("Name", { exact: true }).fill("Scribe");
+  await make.click();
+  await says(page.locator("#made p"), "The token scribe. It is shown only now.");
+  await says(page.locator("#token-list li", { hasText: "scribe" }).locator("p"), "apps; only in Notes");
+
+  const token = await page.locator("#made pre").textContent();
+  assert.match(await agent("launch_app", { app: "Notes" }, token), /^Opened/);
+  assert.match(await agent("launch_app", { app: "Settings" }, token), /^com.android.settings is closed to this agent/);
+  assert.match(await agent("tap_screen", { text: "Title" }, token), /^This token may not use tap_screen/);
+  await open("Calls");
+  await page.locator("#made pre").waitFor({ state: "detached" });
+});
