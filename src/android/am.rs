@@ -24,7 +24,18 @@ pub struct Launch {
 }
 
 pub async fn start(exec: &Exec, intent: &Intent) -> Result<Launch> {
+    start_and_wait(exec, intent, &[]).await
+}
+
+/// With `is_new_task`, a task that the app has on another display stays there, unless the app allows only one.
+pub async fn start_on(exec: &Exec, intent: &Intent, display: u32, is_new_task: bool) -> Result<Launch> {
+    let options = ["--display", &display.to_string(), "--activity-multiple-task"];
+    start_and_wait(exec, intent, &options[..if is_new_task { 3 } else { 2 }]).await
+}
+
+async fn start_and_wait(exec: &Exec, intent: &Intent, options: &[&str]) -> Result<Launch> {
     let command = Command::system("am").args(["start", "-W", "--user"]).arg(android_user()).args(intent.args());
+    let command = command.args(options);
     let output = exec.run(command.timeout(START_TIME)).await?;
     let text = output.text();
     let value = |key| text.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);

@@ -5,7 +5,7 @@ pub mod keys;
 
 use std::time::Duration;
 
-use super::bridge::Gesture;
+use super::bridge::{Gesture, MAIN_DISPLAY};
 use crate::error::{Error, Result, bail};
 use crate::exec::{Command, Exec};
 use crate::text::{quoted, shorten};
@@ -69,8 +69,12 @@ pub fn runs(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub async fn type_run(exec: &Exec, text: &str) -> Result<()> {
-    run(exec, input("text").arg(text)).await
+pub async fn type_run(exec: &Exec, display: u32, text: &str) -> Result<()> {
+    let command = match display {
+        MAIN_DISPLAY => input("text"),
+        _ => input("-d").arg(display).arg("text"),
+    };
+    run(exec, command.arg(text)).await
 }
 
 /// Takes away a lock screen that has no PIN. One that has shows its keypad.

@@ -19,6 +19,7 @@ mod refusal;
 pub mod screencap;
 pub mod screenrecord;
 pub mod settings;
+pub mod tasks;
 pub mod uiautomator;
 pub mod window;
 pub mod zone;

@@ -4,6 +4,7 @@ mod list;
 
 pub use list::{Role, SYSTEM_UI, Window, app_of};
 
+use super::bridge::MAIN_DISPLAY;
 use super::dumpsys;
 use crate::error::{Result, bail};
 use crate::exec::Exec;
@@ -25,11 +26,18 @@ pub struct Status {
     pub focus: Option<String>,
     /// From the top down, hidden ones too.
     pub windows: Vec<Window>,
+    /// Those that were left out for being on another display.
+    pub elsewhere: Vec<Window>,
 }
 
 pub async fn status(exec: &Exec) -> Result<Status> {
+    status_of(exec, MAIN_DISPLAY, &[]).await
+}
+
+/// The main display counts the windows of all but the `hidden` ones, since a bubble draws its own display into it.
+pub async fn status_of(exec: &Exec, display: u32, hidden: &[u32]) -> Result<Status> {
     let dump = dumpsys::run(exec, "window", &[]).await?;
-    let status = Status::parse(&dump);
+    let status = Status::parse_for(&dump, display, hidden);
     if status == Status::default() {
         let said = quoted(shorten(dump.trim(), 200));
         bail!("dumpsys window told nothing of the screen: {said}. Run `android-mcpd doctor`.");
@@ -43,15 +51,28 @@ impl Status {
         self.windows.iter().filter(|window| window.shows)
     }
 
+    pub fn top_activity_on(&self, display: u32) -> Option<&Window> {
+        let mut all = self.windows.iter().chain(&self.elsewhere);
+        all.find(|window| window.display == display && window.shows && window.role == Role::Activity)
+    }
+
     pub fn parse(dump: &str) -> Self {
+        Self::parse_for(dump, MAIN_DISPLAY, &[])
+    }
+
+    fn parse_for(dump: &str, id: u32, hidden: &[u32]) -> Self {
         let dump = without_last_anr(dump);
-        let display = default_display(dump);
-        let windows = list::parse(dump);
+        let display = section_of(dump, id);
+        let is_here = |it: &Window| it.display == id || (id == MAIN_DISPLAY && !hidden.contains(&it.display));
+        let (windows, elsewhere): (Vec<_>, _) = list::parse(dump).into_iter().partition(is_here);
         let global = values(dump, "mGlobalConfiguration=").next().unwrap_or_default();
         let sizes = values(display, "init=").next().unwrap_or_default();
         let first = |key| values(display, key).chain(values(dump, key));
+        // From Android 10 each display has a focus, and none may be taken for another's.
+        let has_own_focus = id != MAIN_DISPLAY || (!hidden.is_empty() && display.contains("mCurrentFocus="));
+        let focused = |key| values(display, key).chain(values(if has_own_focus { "" } else { dump }, key));
 
-        let focus = first("mCurrentFocus=Window{").next().and_then(|focus| {
+        let focus = focused("mCurrentFocus=Window{").next().and_then(|focus| {
             let window = windows.iter().find(|window| window.id == word(focus));
             window
                 .map(|window| &*window.package)
@@ -65,11 +86,12 @@ impl Status {
             rotation: first("mRotation=")
                 .find_map(|value| word(value).parse().ok().filter(|turns| *turns < 4))
                 .map(degrees),
-            awake: first("mAwake=").find_map(flag),
+            awake: values(section_of(dump, MAIN_DISPLAY), "mAwake=").chain(values(dump, "mAwake=")).find_map(flag),
             locked: locked(dump),
-            foreground: first("mFocusedApp=").find_map(component_package).or_else(top_activity).map(str::to_owned),
+            foreground: focused("mFocusedApp=").find_map(component_package).or_else(top_activity).map(str::to_owned),
             focus: focus.map(str::to_owned),
             windows,
+            elsewhere,
         }
     }
 }
@@ -83,9 +105,11 @@ fn without_last_anr(dump: &str) -> &str {
     dump.find("\nWINDOW MANAGER POLICY STATE").map_or(dump, |start| &dump[start..])
 }
 
-fn default_display(dump: &str) -> &str {
+fn section_of(dump: &str, id: u32) -> &str {
     let mut displays = dump.split("  Display: mDisplayId=").skip(1);
-    displays.find(|display| word(display) == "0").unwrap_or_default()
+    let section = displays.find(|display| word(display).parse() == Ok(id)).unwrap_or_default();
+    // The last one runs on into the rest of the dump, which on old releases is where the main one's fields are.
+    if id == MAIN_DISPLAY { section } else { section.split("\nWINDOW MANAGER ").next().unwrap_or_default() }
 }
 
 /// The rest of the line after each `key` that starts a word.

@@ -2,6 +2,7 @@
 //!
 //! Each row acts through a tool and then reads the screen itself, so a tool's own word is never the proof.
 
+mod background;
 mod compare;
 mod notifications;
 pub(super) mod personal;

@@ -114,6 +114,7 @@ impl ScreenCall {
         recording: impl Future<Output = Result<T>>,
         stop: &CancellationToken,
     ) -> Result<T> {
+        self.check_in_front("A recording")?;
         let check = async || match self.check_picture(self.glance_for_picture().await.as_ref()) {
             Ok(None) => Ok(()),
             Ok(Some(_)) => bail!("No video was kept: the keyboard showed, which is closed to this agent."),

@@ -7,17 +7,27 @@ use crate::error::{Result, bail};
 
 impl Driver {
     pub(super) async fn touch(&self, gesture: Gesture) -> Result<()> {
-        if done(self.bridge.touch(gesture).await)? { Ok(()) } else { input::touch(&self.exec, gesture).await }
+        if self.injected(self.bridge.touch(gesture).await)? { Ok(()) } else { input::touch(&self.exec, gesture).await }
     }
 
     pub(super) async fn press(&self, code: u16) -> Result<()> {
-        if done(self.bridge.key(code, 0).await)? { Ok(()) } else { input::press(&self.exec, [code]).await }
+        if self.injected(self.bridge.key(code, 0).await)? { Ok(()) } else { input::press(&self.exec, [code]).await }
     }
 
     pub(super) async fn press_with_ctrl(&self, code: u16) -> Result<()> {
-        match done(self.bridge.key(code, keys::META_CTRL).await)? {
+        match self.injected(self.bridge.key(code, keys::META_CTRL).await)? {
             true => Ok(()),
             false => input::press_with_ctrl(&self.exec, code).await,
+        }
+    }
+
+    /// The stock commands here are for the main display, so a hidden one has only the bridge.
+    fn injected(&self, outcome: Outcome<Mark>) -> Result<bool> {
+        match outcome {
+            Err(failure @ Failure::Unavailable(_)) if self.is_background() => {
+                self.check_display().and(Err(failure.into()))
+            }
+            outcome => done(outcome),
         }
     }
 }

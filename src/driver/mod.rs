@@ -5,6 +5,7 @@
 
 mod action;
 mod apps;
+mod background;
 mod closed;
 mod guard;
 mod inject;
@@ -31,6 +32,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use action::Action;
 pub use apps::AppRules;
+pub use background::{BACKGROUND_FROM, OpenBackground};
 pub use observe::Observation;
 pub use probe::{Probe, Route};
 pub use screenshot::{Crop, Shot};
@@ -51,6 +53,7 @@ use crate::exec::Exec;
 use crate::screen::frame::Picture;
 use crate::state::{Home, Options};
 
+/// For one display: the main one, or through [`Self::of_token`] a hidden one. Each has its own memory and turn.
 #[derive(Clone)]
 pub struct Driver {
     exec: Arc<Exec>,
@@ -63,6 +66,11 @@ pub struct Driver {
     dumping: Arc<tokio::sync::Mutex<()>>,
     /// One picture at a time bounds the memory, however many are asked for.
     picturing: Arc<tokio::sync::Mutex<()>>,
+    /// Opened with the first screen.
+    refs: Arc<Mutex<Option<ref_store::RefStore>>>,
+    registry: Arc<background::Registry>,
+    /// Set on a hidden display.
+    background: Option<Arc<background::Background>>,
 }
 
 /// What is kept between calls. No reply is made from it: each comes from a fresh look.
@@ -79,8 +87,6 @@ struct Memory {
     blank_window: Option<u64>,
     displays: Option<screenshot::Displays>,
     last_outline: Option<Outline>,
-    /// Opened with the first screen.
-    refs: Option<ref_store::RefStore>,
 }
 
 /// One call's use of the screen.
@@ -124,8 +130,20 @@ pub struct Report {
 impl Driver {
     pub fn new(exec: Arc<Exec>, options: &Options, home: Home) -> Self {
         let bridge = Bridge::new(exec.clone(), !options.no_bridge);
+        let registry = Arc::new(background::Registry::new(home.clone(), &bridge, options.background_while_locked));
         let [acting, dumping, picturing] = Default::default();
-        Self { exec, bridge, home, memory: Arc::default(), acting, dumping, picturing }
+        Self {
+            exec,
+            bridge,
+            home,
+            memory: Arc::default(),
+            acting,
+            dumping,
+            picturing,
+            refs: Arc::default(),
+            registry,
+            background: None,
+        }
     }
 
     /// How the screen is reached, and why. It starts nothing.

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
+use std::sync::PoisonError;
 
 use super::Driver;
 use crate::error::{Because, Result};
@@ -21,7 +22,7 @@ pub(super) struct RefStore {
 impl Driver {
     /// Where the table cannot be read, refs keep all their digits.
     pub(super) fn shorten_refs(&self, screen: &mut Screen) {
-        let store = &mut self.memory().refs;
+        let store = &mut *self.refs.lock().unwrap_or_else(PoisonError::into_inner);
         if store.is_none() {
             *store = RefStore::open(self.home.clone()).ok();
         }

@@ -149,6 +149,9 @@ fn caption(Picture { size, source, region, .. }: &Picture) -> String {
 
 impl Driver {
     async fn frame(&self, framing: Framing) -> Result<Canvas> {
+        if self.is_background() {
+            return self.frame_by_bridge(framing).await;
+        }
         let began = Instant::now();
         let Displays::Several(panel, learnt) = self.displays().await? else {
             return match self.frame_by_bridge(framing).await {

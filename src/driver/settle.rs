@@ -120,9 +120,11 @@ impl Prepared {
             Some(crash) => said = format!("{said} {crash}"),
             None => self.call.note_acting(after.status.foreground.as_ref(), self.began),
         }
+        let escape = self.call.untold_escape();
+        said.extend(escape.iter().flat_map(|escape| [" ", escape]));
         let screen = if self.observe { self.call.show(after).await } else { Report::default() };
         self.call.driver.note_acted_on(self.seen_before);
-        Report { failed: crash.is_some(), ..screen.headed(said) }
+        Report { failed: crash.is_some() || escape.is_some(), ..screen.headed(said) }
     }
 
     async fn crash(&self, after: &Snapshot) -> Option<String> {

@@ -18,6 +18,9 @@ use crate::screen::{Attributes, Options, Screen, Tree};
 const UNRESPONSIVE: &str = "The app in front does not answer, so its screen cannot be read. It may be busy or hung: \
                             use wait_for, or leave it with HOME.";
 
+const IN_BACKGROUND: &str = "in the background";
+const NOTHING_OPEN: &str = "(in the background, where no app is open; launch_app opens one)";
+
 /// The screen at one moment.
 pub(super) struct Snapshot {
     /// Empty when the tree was not read.
@@ -29,6 +32,8 @@ pub(super) struct Snapshot {
     /// The last few, however long ago.
     pub toasts: Vec<Toast>,
     pub has_tree: bool,
+    /// It is of a hidden display.
+    pub is_background: bool,
     pub tree_error: Option<Error>,
     pub status_error: Option<Error>,
 }
@@ -47,6 +52,26 @@ pub enum Reading<'a> {
 }
 
 impl Snapshot {
+    /// Stands for a hidden display that may not be shown or touched.
+    pub fn refused(why: Error, status: Status) -> Self {
+        Self {
+            screen: Screen::new(Tree::default(), None).into(),
+            status,
+            closed: Closed::default(),
+            mark: None,
+            toasts: Vec::new(),
+            has_tree: false,
+            is_background: true,
+            tree_error: Some(why.clone()),
+            status_error: Some(why),
+        }
+    }
+
+    /// A hidden display has no launcher under its apps.
+    fn is_bare(&self) -> bool {
+        self.is_background && self.screen.windows().is_empty()
+    }
+
     pub fn is_off(&self) -> bool {
         self.status.awake == Some(false)
     }
@@ -72,7 +97,11 @@ impl Snapshot {
     pub fn outline(&self, options: Options) -> String {
         match self.note() {
             Some(note) if self.is_off() && self.screen.windows().is_empty() => format!("({note})"),
-            note => self.screen.render(&Options { note, ..options }) + &self.why_withheld(),
+            _ if self.is_bare() => NOTHING_OPEN.into(),
+            note => {
+                let note = note.or(self.is_background.then_some(IN_BACKGROUND));
+                self.screen.render(&Options { note, ..options }) + &self.why_withheld()
+            }
         }
     }
 }
@@ -107,8 +136,14 @@ impl ScreenCall {
         if is_plain_outline && !failed {
             self.driver.note_outline(snapshot, &text);
         }
+        let text = self.untold_escape().into_iter().fold(text, |text, escape| format!("{text}\n{escape}"));
         let lacks_rights = snapshot.tree_error.as_ref().is_some_and(|error| error.kind() == Kind::NoRights);
-        if snapshot.is_readable() || snapshot.is_off() || lacks_rights || !self.access.sees_pictures {
+        if snapshot.is_readable()
+            || snapshot.is_off()
+            || snapshot.is_bare()
+            || lacks_rights
+            || !self.access.sees_pictures
+        {
             return Report { text, picture: None, failed };
         }
         let shot = self.screenshot(Shot::default()).await;
@@ -121,8 +156,16 @@ impl ScreenCall {
 
     async fn read_once(&self, depth: Depth) -> Snapshot {
         let driver = &self.driver;
+        let is_background = driver.is_background();
+        if is_background {
+            driver.recheck_lock().await;
+        }
         let (tree, mark, mut toasts) = match driver.tree_by_bridge().await {
             Ok((tree, mark, toasts)) => (Some(Ok(tree)), Some(mark), toasts),
+            // The stock command reads only the main display.
+            Err(error) if is_background => {
+                return Snapshot::refused(driver.check_display().err().unwrap_or(error), Status::default());
+            }
             Err(_) if depth == Depth::Glance => (None, None, Vec::new()),
             Err(_) => (Some(driver.tree_by_command().await), None, Vec::new()),
         };
@@ -132,14 +175,28 @@ impl ScreenCall {
         let tree_error = tree_error.or_else(|| is_hung.then(|| Error::new(UNRESPONSIVE)));
         // After the tree, which can take seconds: this is what an action is checked against.
         let (status, status_error) = split(driver.status(&tree, mark).await);
+        if let Some(refused) = self.refused_look(&status, status_error.as_ref()).await {
+            return refused;
+        }
         let closed = self.close(&mut tree, &mut toasts, &status, status_error.as_ref()).await;
+        toasts.retain(|toast| driver.is_raised_here(toast, &status));
         let mut screen = Screen::new(tree, status.size);
         if has_tree {
             driver.shorten_refs(&mut screen);
             driver.memory().last_seen = Some(screen.fingerprint());
         }
         let tree_error = tree_error.filter(|_| status.awake != Some(false));
-        Snapshot { screen: screen.into(), status, closed, mark, toasts, has_tree, tree_error, status_error }
+        Snapshot {
+            screen: screen.into(),
+            status,
+            closed,
+            mark,
+            toasts,
+            has_tree,
+            is_background,
+            tree_error,
+            status_error,
+        }
     }
 }
 

@@ -23,14 +23,15 @@ enum Effect {
         to_settings: bool,
     },
     Wake,
+    EndBackground,
 }
 
 const fn action(name: &'static str, effect: Effect, aliases: &'static [&'static str]) -> SystemAction {
     SystemAction { name, aliases, effect }
 }
 
-pub static SYSTEM_ACTIONS: [SystemAction; 27] = {
-    use Effect::{AppKey, Shade, SystemKey, Wake};
+pub static SYSTEM_ACTIONS: [SystemAction; 28] = {
+    use Effect::{AppKey, EndBackground, Shade, SystemKey, Wake};
     [
         action("BACK", SystemKey(keys::BACK), &[]),
         action("HOME", SystemKey(3), &[]),
@@ -59,17 +60,24 @@ pub static SYSTEM_ACTIONS: [SystemAction; 27] = {
         action("VOLUME_UP", SystemKey(24), &[]),
         action("VOLUME_DOWN", SystemKey(25), &[]),
         action("VOLUME_MUTE", SystemKey(164), &["MUTE"]),
+        action("END_BACKGROUND", EndBackground, &["CLOSE_BACKGROUND", "CLOSE_DISPLAY"]),
     ]
 };
 
 impl ScreenCall {
     pub async fn system(&self, action: &'static SystemAction, observe: bool) -> Result<Action> {
+        match action.effect {
+            Effect::EndBackground => return self.end_background().await,
+            Effect::AppKey(_) | Effect::SystemKey(keys::BACK) => {}
+            // Android acts on these itself, whichever display they are sent to.
+            Effect::SystemKey(_) | Effect::Shade { .. } | Effect::Wake => self.check_in_front(action.name)?,
+        }
         let mut prepared = self.prepare(Depth::Glance, observe).await?;
         prepared.expects_app = !matches!(action.name, "HOME" | "RECENT_APPS" | "WAKE");
         match action.effect {
             Effect::AppKey(_) => self.check_keys(&prepared.before).and(self.check_same_app(&prepared.before))?,
             Effect::SystemKey(_) | Effect::Shade { .. } => prepared.before.check_unlocked()?,
-            Effect::Wake => {}
+            Effect::Wake | Effect::EndBackground => {}
         }
         Ok(prepared.plan(format!("send {}", action.name), async move |prepared| {
             let driver = &prepared.call.driver;
@@ -80,6 +88,7 @@ impl ScreenCall {
                 Effect::AppKey(code) | Effect::SystemKey(code) => driver.press(code).await?,
                 Effect::Shade { to_settings } => input::open_shade(&driver.exec, to_settings).await?,
                 Effect::Wake => return wake(&prepared).await,
+                Effect::EndBackground => unreachable!("it has a plan of its own"),
             }
             Ok(prepared.finish(format!("Sent {}.", action.name)).await)
         }))

@@ -56,6 +56,11 @@ impl ScreenCall {
         }
     }
 
+    /// Frees the screen at once, if this caller has the turn.
+    pub(super) fn end_turn(&self) {
+        self.driver.memory().turn.take_if(|turn| turn.name == self.name && turn.is_owner == self.access.is_owner);
+    }
+
     /// Takes the turn or renews it.
     pub(super) fn take_turn(&self) -> Result<()> {
         self.check_turn()?;

@@ -47,6 +47,7 @@ impl ScreenCall {
             if let Some(error) = snapshot.status_error.as_ref().filter(|error| error.kind() == Kind::NoRights) {
                 return Err(error.clone());
             }
+            self.driver.check_display()?;
             let holds = awaited.holds(&snapshot);
             if holds || Instant::now() >= end {
                 let lacks_tree = depth == Depth::Glance && !snapshot.has_tree;

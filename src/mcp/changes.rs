@@ -52,7 +52,7 @@ impl Shown {
     /// Notes the outline that the reply holds and, if `may_cut`, puts the changes in its place.
     pub fn pass(&self, driver: &Driver, caller: &Caller, entry: &Entry, reply: &mut Reply, may_cut: bool) {
         let Some(Content::Text(text)) = reply.content.first_mut() else { return };
-        let Some(outline) = driver.outline_in(text) else {
+        let Some(outline) = caller.driver(driver).outline_in(text) else {
             // A refusal or a filtered outline shows a screen too, and then "last shown" would be unclear.
             if reply.failed || matches!(entry.tool.name, "get_ui_dump" | "run_steps" | "wait_for") {
                 self.forget(caller);

@@ -59,6 +59,9 @@ pub struct Options {
     /// Apps whose secure windows agents may read and touch
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed)]
     pub secure_apps: Vec<String>,
+    /// Let agents work on their hidden displays while the phone is locked
+    #[arg(long)]
+    pub background_while_locked: bool,
     /// What --apps and --deny-apps come to, with every source added up.
     #[arg(skip)]
     #[serde(skip)]

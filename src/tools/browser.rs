@@ -105,7 +105,7 @@ async fn navigate(call: Call, args: Navigate) -> Result<Plan> {
     let chosen = [("tab", &name), ("browser", &browser)];
     let chosen: String =
         chosen.iter().filter_map(|(what, name)| Some(format!(", {what} {}", cited(name.as_ref()?)))).collect();
-    call.screen().check_turn()?;
+    call.main_screen().check_turn()?;
     Ok(Plan::new(what + &chosen, async move {
         let mut guard = SessionGuard::take_to_act(&call, browser.as_deref()).await?;
         guard.begin()?;

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use super::apps::{catalogue, find};
 use super::input::target;
 use super::tool::given;
-use super::{Call, Content, MEDIA_LIMIT, Reply, Tool, Toolset};
+use super::{Call, Caller, Content, MEDIA_LIMIT, Reply, Tool, Toolset};
 use crate::android::pm::{self, Match};
-use crate::driver::{Access, AppRules, Awaited, Crop, Reading, Report, ScreenCall, Shot, Spot, Target};
+use crate::driver::{Access, AppRules, Awaited, Crop, Driver, Reading, Report, ScreenCall, Shot, Spot, Target};
 use crate::error::{Result, bail};
 use crate::screen::frame::Encoding;
 use crate::screen::{Attributes, Options};
@@ -154,9 +154,21 @@ async fn wait_for(call: Call, args: Wait) -> Result<Reply> {
     Ok(call.screen().wait_for(awaited, patience).await?.into())
 }
 
+impl Caller {
+    /// The driver of the display that this caller's calls go to.
+    pub fn driver(&self, main: &Driver) -> Driver {
+        if self.is_console() { main.clone() } else { main.of_token(&self.grant.name) }
+    }
+}
+
 impl Call {
-    /// This caller's use of the screen.
+    /// This caller's use of the screen, which is its hidden display while it works in the background.
     pub fn screen(&self) -> ScreenCall {
+        ScreenCall { driver: self.caller.driver(&self.phone.driver), ..self.main_screen() }
+    }
+
+    /// This caller's use of the owner's screen.
+    pub fn main_screen(&self) -> ScreenCall {
         let access = Access {
             is_owner: self.caller.is_owner(),
             is_console: self.caller.is_console(),

@@ -8,6 +8,7 @@ mod app_limits;
 mod apps;
 mod arguments;
 mod authority;
+mod background;
 mod bridge;
 mod browser;
 mod connect;

@@ -1,6 +1,6 @@
 //! The windows in `dumpsys window`, as `WindowState.dump` and `WindowManager.LayoutParams.toString` print them.
 
-use super::{flag, values, word};
+use super::{MAIN_DISPLAY, flag, values, word};
 
 pub const SYSTEM_UI: &str = "com.android.systemui";
 /// The packages that ask for a runtime permission on an app's behalf: AOSP's, Google's and Xiaomi's.
@@ -45,7 +45,9 @@ pub struct Window {
     pub shows: bool,
     /// Its app has set `FLAG_SECURE`.
     pub is_secure: bool,
-    task: Option<u32>,
+    pub task: Option<u32>,
+    /// The main display's id if the dump names none.
+    pub display: u32,
 }
 
 /// From the top down.
@@ -63,6 +65,7 @@ fn window(block: &str) -> Option<Window> {
     let shows = values(fields, "isOnScreen=").chain(values(fields, "isReadyForDisplay()=")).find_map(flag);
     let package = first("package=").map(word).filter(|package| *package != "null").unwrap_or_default();
     let task = ["taskId=", "rootTaskId=", "stackId="].into_iter().find_map(|key| word(first(key)?).parse().ok());
+    let display = first("mDisplayId=").and_then(|id| word(id).parse().ok()).unwrap_or(MAIN_DISPLAY);
     let kind = first("ty=").map(word).unwrap_or_default().trim_end_matches('}');
     // Before Android 11 the status bar's window grows to hold the shade.
     let is_grown = title == "StatusBar" && first("mAttrs=").is_some_and(|size| size.contains("(fillxfill)"));
@@ -74,7 +77,7 @@ fn window(block: &str) -> Option<Window> {
         _ => Role::Other,
     };
     let (shows, is_secure) = (shows.unwrap_or(true), first("fl=").is_some_and(has_secure_flag));
-    Some(Window { id: id.into(), title: title.into(), package: package.into(), role, shows, is_secure, task })
+    Some(Window { id: id.into(), title: title.into(), package: package.into(), role, shows, is_secure, task, display })
 }
 
 /// The flags are names from Android 9 on, `#81812100` before, and `81812100` on Samsung's phones.

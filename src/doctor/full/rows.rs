@@ -4,7 +4,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::json;
 
-use super::{Page, Run, SETTINGS, compare, notifications, search};
+use super::{Page, Run, SETTINGS, background, compare, notifications, search};
 use crate::android::window;
 use crate::doctor::LOG_SIZE;
 use crate::driver::Route;
@@ -49,11 +49,13 @@ pub const ROWS: &[Row] = &[
     Row { fix: LOST_INPUT, ..row("scroll", "launch", |run| scroll(run).boxed()) },
     Row { fix: LOG_SIZE, ..row("log", "launch", |run| log(run).boxed()) },
     Row { needs: None, route: Some(Route::Bridge), ..row("notifications", "", |run| notifications::hear(run).boxed()) },
+    Row { route: Some(Route::Bridge), ..row("background", "launch", |run| background::work(run).boxed()) },
 ];
 
 /// Restarts it, since Android would otherwise bring back whichever of its pages was last open.
 pub async fn launch(run: &mut Run<'_>) -> Result<String> {
-    run.call("launch_app", json!({ "app": SETTINGS, "restart": true })).await?;
+    let background = run.driver.is_background();
+    run.call("launch_app", json!({ "app": SETTINGS, "restart": true, "background": background })).await?;
     match run.page_where(|page| !page.texts().is_empty()).await? {
         Some(_) => Ok("Settings is in front".into()),
         None => bail!("launch_app succeeded, but Settings did not come up"),
@@ -73,7 +75,7 @@ async fn read(run: &mut Run<'_>) -> Result<String> {
     Ok(format!("{listed} of {} texts", texts.len()))
 }
 
-async fn picture(run: &mut Run<'_>) -> Result<String> {
+pub async fn picture(run: &mut Run<'_>) -> Result<String> {
     let Some(bytes) = run.call("get_screenshot", json!({})).await?.picture else { bail!("the reply has no picture") };
     let picture = compare::decode(bytes).await?;
     let (width, height) = picture.dimensions();

@@ -33,7 +33,7 @@ pub(in crate::driver) struct KnownStatus {
 impl Driver {
     /// `mark` is set if the bridge read the tree.
     pub(super) async fn status(&self, tree: &Tree, mark: Option<Mark>) -> Result<Status> {
-        let Some(mark) = mark else { return Ok(with_lock_of(tree, window::status(&self.exec).await?)) };
+        let Some(mark) = mark else { return Ok(with_lock_of(tree, self.window_status().await?)) };
         let has_window = !tree.windows().is_empty();
         let still_holds = |known: &&KnownStatus| has_window && known.mark.same_windows(mark);
         let asked = Instant::now();
@@ -42,7 +42,8 @@ impl Driver {
             known => known.and_then(|known| known.in_doubt_since).unwrap_or(asked),
         };
         // The displays are counted now, so that no later screenshot has to start a process for it.
-        let (status, _) = tokio::join!(window::status(&self.exec), self.displays());
+        let count = async { if self.is_background() { None } else { Some(self.displays().await) } };
+        let (status, _) = tokio::join!(self.window_status(), count);
         let mut status = status?;
         // Some vendors' dumps lack these lines.
         if (status.locked.is_none() || status.awake.is_none())
@@ -59,9 +60,15 @@ impl Driver {
         Ok(status)
     }
 
+    /// What `dumpsys` says of this driver's display now.
+    pub(in crate::driver) async fn window_status(&self) -> Result<Status> {
+        let status = window::status_of(&self.exec, self.display_id(), &self.registry.ids()).await?;
+        Ok(if self.is_always_unlocked() { Status { awake: Some(true), locked: Some(false), ..status } } else { status })
+    }
+
     /// Before an action: a phone can lock or go dark before accessibility has told of other windows.
     pub(in crate::driver) async fn recheck_lock(&self) {
-        let is_known = self.memory().status.is_some();
+        let is_known = self.memory().status.is_some() && !self.is_always_unlocked();
         if is_known && self.bridge.lock_state().await.is_ok_and(|state| state.locked || !state.awake) {
             self.memory().status = None;
         }

@@ -29,7 +29,7 @@ impl Driver {
                     return Err(error);
                 }
             };
-            if !tree.nodes().is_empty() || Instant::now() >= end {
+            if !tree.nodes().is_empty() || Instant::now() >= end || self.is_unused() {
                 return Ok((tree, read.mark, read.toasts));
             }
             self.bridge.next_event(read.mark, BETWEEN_TRIES).await?;

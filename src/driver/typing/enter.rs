@@ -66,7 +66,10 @@ impl Entry<'_> {
             return Ok(entered);
         }
         let looked = Instant::now();
-        self.check_paste().await?;
+        // In the background, a note is set whole before the clipboard is thought of.
+        if !(self.adds_to_note() && call.driver.is_background()) {
+            self.check_paste().await?;
+        }
         let cursor = self.cursor().await?;
         if self.adds_to_note() {
             return self.add_to_note(cursor, looked).await;
@@ -94,8 +97,10 @@ impl Entry<'_> {
     /// A paste comes before keys, which a keyboard for Chinese or Japanese would convert.
     async fn add_to_note(&self, cursor: Cursor, looked: Instant) -> Result<Entered> {
         let may_set = self.node().is_some_and(|node| !node.styled);
-        let held = self.call.driver.bridge.hold_clip(&self.typing.text).await;
-        if let Ok(held) = held {
+        let driver = &self.call.driver;
+        if !driver.is_background()
+            && let Ok(held) = driver.bridge.hold_clip(&self.typing.text).await
+        {
             let pasted = self.paste_held(held, cursor).await?;
             let is_ignored = self.field.is_some_and(|field| field.is_untouched(&pasted.after));
             let may_retry =
@@ -205,7 +210,8 @@ impl Entry<'_> {
                     self.check_focus().await?;
                     looked = Instant::now();
                 }
-                input::type_run(&call.driver.exec, run).await
+                call.driver.check_display()?;
+                input::type_run(&call.driver.exec, call.driver.display_id(), run).await
             };
             typed.await.map_err(|error| match sent {
                 0 => error,

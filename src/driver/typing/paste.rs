@@ -17,6 +17,7 @@ impl Entry<'_> {
             return Ok(());
         }
         let exec = &self.call.driver.exec;
+        self.check_clipboard()?;
         let is_password = match self.field {
             Some(field) => field.password,
             None => clipboard::keyboard_is_on_password(exec).await?,
@@ -30,7 +31,16 @@ impl Entry<'_> {
         if self.snapshot.mark.is_some() { Ok(()) } else { termux::program(exec).map(drop).map_err(no_clipboard) }
     }
 
+    fn check_clipboard(&self) -> Result<()> {
+        if self.call.driver.is_background() {
+            let cause = "That is the owner's, and is left alone in the background. In a field, pass replace=true.";
+            return Err(no_clipboard(Error::new(cause)));
+        }
+        Ok(())
+    }
+
     pub(super) async fn paste_at(&self, cursor: Cursor) -> Result<Entered> {
+        self.check_clipboard()?;
         match self.call.driver.bridge.hold_clip(&self.typing.text).await {
             Ok(held) => return self.paste_held(held, cursor).await,
             Err(Failure::Declined) => {

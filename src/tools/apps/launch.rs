@@ -9,9 +9,14 @@ use crate::android::am::{self, Launch};
 use crate::android::crashes;
 use crate::android::intent::{Intent, Link};
 use crate::android::pm::{self, App, Match};
-use crate::error::{Result, bail};
+use crate::driver::ScreenCall;
+use crate::error::{Error, Result, bail};
+use crate::exec::Exec;
 use crate::text::quoted;
 use crate::tools::{Call, Content, Plan, Reply};
+
+const HOW_TO_LEAVE: &str = " Your calls now go to a hidden display. END_BACKGROUND closes it; launch_app with \
+                            background=false hands an app to the owner.";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Arguments {
@@ -24,6 +29,8 @@ pub struct Arguments {
     /// Stop the app first, for a cold start
     #[serde(default)]
     restart: bool,
+    /// Work on a hidden display
+    background: Option<bool>,
     observe: Option<bool>,
 }
 
@@ -34,7 +41,7 @@ struct Target {
     title: String,
 }
 
-pub async fn launch_app(call: Call, Arguments { app, url, restart, observe }: Arguments) -> Result<Plan> {
+pub async fn launch_app(call: Call, Arguments { app, url, restart, background, observe }: Arguments) -> Result<Plan> {
     let (name, url) = match (app.trim(), url.trim()) {
         ("", "") => bail!("Give app, url or both."),
         (link, "") if link.contains("://") => ("", link),
@@ -57,6 +64,15 @@ pub async fn launch_app(call: Call, Arguments { app, url, restart, observe }: Ar
         (None, app) => entry(app.expect("there is a name where there is no link"))?,
     };
     let summary = format!("{} {}", if restart { "stop and open" } else { "open" }, target.title);
+    let (screen, observe) = (call.screen(), observe.unwrap_or(true));
+    if background.unwrap_or(screen.driver.is_background()) {
+        return plan_in_background(call, target, summary, background.is_some(), restart, observe).await;
+    }
+    if screen.driver.is_background() && !call.caller.is_console() {
+        call.main_screen().may_act().await?;
+        let summary = format!("close the hidden display, and {summary} on the owner's screen");
+        return Ok(Plan::new(summary, hand_over(call, target, restart, observe)));
+    }
     if !restart && !call.exec().has_shell_rights().await {
         return Ok(Plan::new(summary, async move {
             am::start_as_termux(call.exec(), &target.intent).await?;
@@ -68,7 +84,55 @@ pub async fn launch_app(call: Call, Arguments { app, url, restart, observe }: Ar
         }));
     }
     call.screen().may_act().await?;
-    Ok(Plan::new(summary, launch(call, target, restart, observe.unwrap_or(true))))
+    Ok(Plan::new(summary, async move { launch(&call, &screen, target, restart, observe).await }))
+}
+
+/// Only a call that `is_asked` to go to the background gets a new display: any other learns that its own is gone.
+async fn plan_in_background(
+    call: Call,
+    target: Target,
+    summary: String,
+    is_asked: bool,
+    restart: bool,
+    observe: bool,
+) -> Result<Plan> {
+    let Some(package) = &target.package else {
+        bail!("Several apps open {}, and Android would choose. In the background, name its app too.", target.title);
+    };
+    let (screen, main, summary) = (call.screen(), call.main_screen(), summary + " in the background");
+    let wanted = match is_asked {
+        true => Some(main.may_go_to_background().await?),
+        false => screen.may_act().await.map(|()| None)?,
+    };
+    main.check_not_in_use(package).await?;
+    Ok(Plan::new(summary, async move {
+        let Some(wanted) = wanted else { return launch(&call, &screen, target, restart, observe).await };
+        let holder = call.clone();
+        let open = |screen| async move { launch(&call, &screen, target, restart, observe).await };
+        let mut reply = main.in_background(wanted, move || holder.is_revoked(), open).await?;
+        if let Some(Content::Text(text)) = reply.content.first_mut() {
+            text.insert_str(text.find('\n').unwrap_or(text.len()), HOW_TO_LEAVE);
+        }
+        Ok(reply)
+    }))
+}
+
+/// The app keeps its state if it is on the hidden display.
+async fn hand_over(call: Call, target: Target, restart: bool, observe: bool) -> Result<Reply> {
+    let (hidden, main) = (call.screen(), call.main_screen());
+    let action = async {
+        let is_moved = match target.package.as_deref().filter(|_| !restart) {
+            Some(package) => hidden.hand_over(package).await?,
+            None => false,
+        };
+        let said = match target.intent {
+            Intent::Launcher(_) if is_moved => format!("Moved {} to the owner's screen.", target.title),
+            _ => describe(&target.title, &start(call.exec(), &main, &target, restart).await?.0),
+        };
+        hidden.leave_background().await.map_err(|error| error.after(&said))?;
+        Ok(said + " The hidden display is closed.")
+    };
+    Ok(main.perform(observe, action).await?.into())
 }
 
 fn entry(app: App) -> Result<Target> {
@@ -117,19 +181,38 @@ fn package_of(component: &str) -> &str {
     component.split('/').next().unwrap_or_default()
 }
 
-async fn launch(call: Call, target: Target, restart: bool, observe: bool) -> Result<Reply> {
-    let (exec, mut began, mut package) = (call.exec(), Timestamp::now(), target.package);
-    let action = async {
-        if let Some(package) = package.as_deref().filter(|_| restart) {
-            am::force_stop(exec, package).await?;
+/// Also gives the moment of the start, and whether the app had to be fetched from the owner's screen.
+async fn start(exec: &Exec, screen: &ScreenCall, target: &Target, restart: bool) -> Result<(Launch, Timestamp, bool)> {
+    let (package, display) = (target.package.as_deref(), screen.driver.display_id());
+    let hidden_app = package.filter(|_| screen.driver.is_background());
+    if let Some(package) = hidden_app {
+        // The owner may have opened it while this call waited.
+        screen.check_not_in_use(package).await?;
+    }
+    if let Some(package) = package.filter(|_| restart) {
+        am::force_stop(exec, package).await?;
+    }
+    let began = Timestamp::now();
+    let started = match hidden_app {
+        Some(package) => {
+            screen.start_here(package, |is_here| am::start_on(exec, &target.intent, display, !is_here)).await
         }
-        began = Timestamp::now();
-        let launch = am::start(exec, &target.intent).await;
-        let launch = launch.map_err(|error| if restart { error.after("The app was force-stopped.") } else { error })?;
-        package = package.take().or_else(|| Some(package_of(launch.activity.as_ref()?).into()));
-        Ok(describe(&target.title, &launch))
+        None => am::start(exec, &target.intent).await.map(|launch| (launch, false)),
     };
-    let mut reply = Reply::from(call.screen().perform(observe, action).await?);
+    let after_stop = |error: Error| if restart { error.after("The app was force-stopped.") } else { error };
+    started.map(|(launch, is_fetched)| (launch, began, is_fetched)).map_err(after_stop)
+}
+
+async fn launch(call: &Call, screen: &ScreenCall, target: Target, restart: bool, observe: bool) -> Result<Reply> {
+    let (exec, mut began, mut package) = (call.exec(), Timestamp::now(), target.package.clone());
+    let action = async {
+        let (launch, moment, is_fetched) = start(exec, screen, &target, restart).await?;
+        began = moment;
+        package = package.take().or_else(|| Some(package_of(launch.activity.as_ref()?).into()));
+        let detour = if is_fetched { " It came up on the owner's screen, and was moved from there." } else { "" };
+        Ok(describe(&target.title, &launch) + detour)
+    };
+    let mut reply = Reply::from(screen.perform(observe, action).await?);
     // Android reports a launch as done when the app dies at its start.
     if let Some(package) = package
         && call.apps().await.sees(&package)

@@ -72,21 +72,21 @@ impl SessionGuard {
         check_app(call, session).await?;
         // DevTools reaches an app behind the lock screen, to read as well as to act.
         if session.package.is_some() || matches!(session.transport, Transport::Phone(_)) {
-            call.screen().check_unlocked().await?;
+            call.main_screen().check_unlocked().await?;
         }
-        Ok(Self { state, deadline: call.deadline - REPLY_TIME, screen: call.screen(), _acting: None })
+        Ok(Self { state, deadline: call.deadline - REPLY_TIME, screen: call.main_screen(), _acting: None })
     }
 
     /// For a call that acts. It shares the screen's turn, so that two agents' tasks interleave in neither.
     pub async fn take_to_act(call: &Call, browser: Option<&str>) -> Result<Self> {
-        let acting = call.screen().queue().await?;
+        let acting = call.main_screen().queue().await?;
         Ok(Self { _acting: Some(acting), ..Self::take(call, browser).await? })
     }
 
     /// For a call that reads. Naming a tab makes it the current one, which must not happen in another's turn.
     pub async fn take_to_read(call: &Call, tab: Option<&str>) -> Result<(Self, Tab)> {
         if tab.is_some() {
-            call.screen().check_turn()?;
+            call.main_screen().check_turn()?;
         }
         let mut guard = Self::take(call, None).await?;
         let tab = guard.session().tab(tab).await?;

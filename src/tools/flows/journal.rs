@@ -143,7 +143,7 @@ fn entry(tool: &str, arguments: &Value, traced: &Traced) -> Option<Entry> {
             seconds: arguments["timeout"].as_f64().unwrap_or(10.0),
         },
         "perform_system_action" => match text("action")? {
-            action if action == "WAKE" => return None,
+            action if action == "WAKE" || action == "END_BACKGROUND" => return None,
             // The next phone may show no keyboard, and Back would then leave the screen.
             action if action == "BACK" && traced.before.as_ref().is_some_and(|before| before.keyboard().is_some()) => {
                 Action::HideKeyboard

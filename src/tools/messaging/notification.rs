@@ -140,6 +140,7 @@ async fn check(call: &Call, action: &Action, opens: bool) -> Result<()> {
     }
     if opens {
         call.also("launch_app", "open the app")?;
+        call.screen().check_in_front("Opening it")?;
         call.screen().may_act().await?;
     }
     // System UI enforces this, and Android does not.

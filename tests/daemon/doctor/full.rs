@@ -28,7 +28,7 @@ fn assert_passes(rig: &Rig) {
     let (success, checks) = full(rig, &[]);
     assert!(success, "{checks:#?}");
     let timed = ROWS.iter().flat_map(|row| [format!("{row} (bridge)"), format!("{row} (stock)")]);
-    for name in timed.chain(["same tree".into(), "same picture".into(), "notifications".into()]) {
+    for name in timed.chain(["same tree".into(), "same picture".into(), "notifications".into(), "background".into()]) {
         let check = named(&checks, &name);
         assert!(check["ok"] == true && check["ms"].as_f64().unwrap() > 0.0, "{check:#}");
     }
