@@ -12,6 +12,7 @@ use super::expression::PLATFORM;
 use super::template::no_value;
 use super::{Template, Variables};
 use crate::error::{Result, bail};
+use crate::text::name_key;
 
 const BUILT_IN: [&str; 4] = ["MAESTRO_FILENAME", "MAESTRO_SHARD_ID", "MAESTRO_SHARD_INDEX", PLATFORM];
 
@@ -99,7 +100,9 @@ pub enum Command {
     ClearState(Template),
     SetPermissions(Template, Permissions),
     OpenLink(Template),
+    SetOrientation(Template),
     InputText(Template),
+    InputRandom(Random),
     EraseText(usize),
     CopyText(Selector),
     SetClipboard(Template),
@@ -129,6 +132,43 @@ pub enum Command {
         env: Env,
         mode: Mode,
     },
+}
+
+impl Command {
+    /// The element that it is about (MaestroCommand.kt, `elementSelector`).
+    pub fn element(&self) -> Option<&Selector> {
+        match self {
+            Self::Tap(tap) => tap.element.as_ref(),
+            Self::Assert { condition, .. } => condition.visible.as_ref().or(condition.not_visible.as_ref()),
+            Self::CopyText(element)
+            | Self::Swipe { path: SwipePath::From { element, .. }, .. }
+            | Self::ScrollUntilVisible(Scroll { element, .. }) => Some(element),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Random {
+    Letters(usize),
+    Digits(usize),
+    Email,
+}
+
+/// In degrees, as Maestro's AndroidDriver.kt turns the screen.
+pub struct Orientation(pub usize);
+
+impl Orientation {
+    pub const FORM: &str = "PORTRAIT, LANDSCAPE_LEFT, UPSIDE_DOWN or LANDSCAPE_RIGHT";
+}
+
+impl FromStr for Orientation {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let names = ["portrait", "landscapeleft", "upsidedown", "landscaperight"];
+        names.iter().position(|name| *name == name_key(text)).map(|turns| Self(turns * 90)).ok_or(())
+    }
 }
 
 /// A permission or a group of them, and `allow`, `deny` or `unset`.
@@ -214,6 +254,8 @@ pub struct Selector {
     pub index: Option<Template>,
     pub properties: Vec<Property>,
     pub relations: Vec<(Relation, Selector)>,
+    /// Makes the step optional, if this is the element that the step is about.
+    pub optional: bool,
 }
 
 impl Selector {

@@ -100,7 +100,7 @@ impl Parser<'_, '_> {
         let name = commands::proper_name(name)?;
         let mut options = Options::of(value)?;
         let command = self.command(name, &mut options)?;
-        let optional = options.is_on("optional")?;
+        let optional = options.is_on("optional")? || command.element().is_some_and(|element| element.optional);
         let title = match options.get("label") {
             Some(label) => quoted(label.text()?).trim_matches('"').to_owned(),
             None => format!("{name} {value}").trim_end().to_owned(),
@@ -165,12 +165,15 @@ impl Parser<'_, '_> {
 
     /// An option that is a `T` once its variables are filled in. With none, it is checked now.
     fn value<T: FromStr>(&mut self, options: &mut Options, name: &'static str, what: &str) -> Parsed<Option<Template>> {
-        let Some(node) = options.get(name) else { return Ok(None) };
+        options.get(name).map(|node| self.checked::<T>(node, what)).transpose()
+    }
+
+    fn checked<T: FromStr>(&mut self, node: &Node, what: &str) -> Parsed<Template> {
         let template = self.template(node)?;
         if template.constant().is_some() {
             template.read::<T>(&Variables::new(), what).map_err(|error| node.problem(error))?;
         }
-        Ok(Some(template))
+        Ok(template)
     }
 }
 

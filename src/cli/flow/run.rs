@@ -1,5 +1,6 @@
 //! `android-mcpd flow run`: sends each flow to the daemon, shows its steps, and keeps what a failure leaves.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -92,10 +93,11 @@ impl Run<'_> {
         let Loaded { file, sources, .. } = self.loaded;
         let request = Request { main: file.clone(), files: sources.clone(), variables: variables.clone() };
         let mut events = flow::start(link, &request).await?;
+        let mut pictures = HashMap::from([(page::SCREENSHOT.to_owned(), String::new())]);
         loop {
             let line = match events.next().await? {
                 Event::Screenshot { name, data } => {
-                    let file = self.folder.join(format!("{}.png", file_name(name.trim_end_matches(".png"))));
+                    let file = self.folder.join(picture_file(name.trim_end_matches(".png"), &mut pictures));
                     write_base64(&file, &data)?;
                     format!("Saved {}", file.display())
                 }
@@ -125,6 +127,15 @@ impl Run<'_> {
 /// One name in a folder, whatever the text holds.
 fn file_name(text: &str) -> String {
     text.chars().take(60).map(|letter| if letter.is_alphanumeric() || letter == '_' { letter } else { '-' }).collect()
+}
+
+/// Two names never share a file, even where they differ only in what [`file_name`] or the file system drops.
+fn picture_file(name: &str, taken: &mut HashMap<String, String>) -> String {
+    let stem = file_name(name);
+    let mut files = std::iter::once(format!("{stem}.png")).chain((2..).map(|number| format!("{stem}-{number}.png")));
+    files
+        .find(|file| taken.entry(file.to_lowercase()).or_insert_with(|| name.into()) == name)
+        .expect("numbers never run out")
 }
 
 fn write_base64(file: &Path, data: &str) -> Result<()> {

@@ -6,18 +6,19 @@ use super::Parser;
 use super::options::{Options, one_of, read};
 use super::selector::{lenient_template, not_empty};
 use crate::flow::yaml::{Node, Parsed};
-use crate::flow::{Command, Condition, Direction, Permissions, Position, Scroll, SwipePath, Tap, Template};
+use crate::flow::{
+    Command, Condition, Direction, Orientation, Permissions, Position, Random, Scroll, SwipePath, Tap, Template,
+};
 use crate::text::choose;
 
 const COMMANDS: &str = "tapOn doubleTapOn longPressOn assertVisible assertNotVisible assertTrue extendedWaitUntil \
     waitForAnimationToEnd launchApp stopApp clearState clearKeychain setPermissions openLink inputText eraseText \
     copyTextFrom setClipboard pasteText hideKeyboard back pressKey scroll swipe scrollUntilVisible takeScreenshot \
-    runFlow repeat retry";
+    runFlow repeat retry inputRandomText inputRandomNumber inputRandomEmail setOrientation setDarkMode";
 const SCRIPTS: &str = "evalScript runScript";
 const UNSUPPORTED: &str = "addMedia assertDarkMode assertLightMode assertNoDefectsWithAI assertScreenshot assertWithAI \
-    extractTextWithAI inputRandomCityName inputRandomColorName inputRandomCountryName inputRandomEmail inputRandomNumber \
-    inputRandomPersonName inputRandomText killApp openBrowser setAirplaneMode setDarkMode setLocation setOrientation \
-    startRecording stopRecording toggleAirplaneMode toggleDarkMode travel";
+    extractTextWithAI inputRandomCityName inputRandomColorName inputRandomCountryName inputRandomPersonName killApp \
+    openBrowser setAirplaneMode setLocation startRecording stopRecording toggleAirplaneMode toggleDarkMode travel";
 
 /// Maestro's name for each key, and that of `perform_system_action`.
 pub const KEYS: [(&str, &str); 17] = [
@@ -43,6 +44,8 @@ const DIRECTIONS: [(&str, Direction); 4] =
     [("UP", Direction::Up), ("DOWN", Direction::Down), ("LEFT", Direction::Left), ("RIGHT", Direction::Right)];
 const SWIPE_MS: u64 = 400;
 const ERASED_CHARACTERS: usize = 50;
+const RANDOM_LENGTH: usize = 8;
+const LONGEST_RANDOM: usize = 10_000;
 const MILLISECONDS: &str = "a number of milliseconds";
 
 pub(super) fn proper_name(node: &Node) -> Parsed<&'static str> {
@@ -98,6 +101,25 @@ impl Parser<'_, '_> {
                 Command::OpenLink(self.need("launch_app").template(options.require("link")?)?)
             }
             "inputText" => Command::InputText(self.need("send_text").template(options.require("text")?)?),
+            "inputRandomText" | "inputRandomNumber" | "inputRandomEmail" => {
+                self.need("send_text");
+                Command::InputRandom(match name {
+                    "inputRandomText" => Random::Letters(random_length(options)?),
+                    "inputRandomNumber" => Random::Digits(random_length(options)?),
+                    _ => Random::Email,
+                })
+            }
+            "setOrientation" => {
+                let written = options.require("orientation")?;
+                self.need("set_setting").need("get_ui_dump");
+                Command::SetOrientation(self.checked::<Orientation>(written, Orientation::FORM)?)
+            }
+            "setDarkMode" => {
+                let written = options.require("value")?;
+                let value = one_of(written, "value", written.text()?, &[("enabled", "on"), ("disabled", "off")])?;
+                self.need("set_setting");
+                Command::Tool { name: "set_setting", arguments: json!({ "name": "dark_mode", "value": value }) }
+            }
             "eraseText" => {
                 self.need("send_text").need("perform_system_action").need("get_ui_dump");
                 let count = options.main("charactersToErase").map(|count| read(count, "a whole number"));
@@ -207,6 +229,14 @@ impl Parser<'_, '_> {
             percent_visible: options.number("visibilityPercentage")?.unwrap_or(100).clamp(0, 100),
             centre: options.is_on("centerElement")?,
         }))
+    }
+}
+
+fn random_length(options: &mut Options) -> Parsed<usize> {
+    let length = options.main("length").map(|node| read::<isize>(node, "a whole number")).transpose()?;
+    match length.filter(|length| *length > 0).map_or(RANDOM_LENGTH, isize::unsigned_abs) {
+        length @ ..=LONGEST_RANDOM => Ok(length),
+        _ => Err(options.node.problem(format_args!("length may be {LONGEST_RANDOM} at most."))),
     }
 }
 

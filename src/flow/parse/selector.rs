@@ -70,9 +70,9 @@ impl Parser<'_, '_> {
         let mut options = Options::of(node)?;
         let selector = self.selector_among(&mut options)?;
         let more = more(self, &mut options)?;
-        // Maestro takes these in any selector, and gives them no meaning in one that is nested.
+        let selector = Selector { optional: options.is_on("optional")?, ..selector };
+        // Maestro takes a label in any selector, and shows only the step's own.
         options.get("label");
-        options.get("optional");
         options.finish()?;
         Ok((not_empty(selector, node)?, more))
     }

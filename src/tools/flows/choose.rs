@@ -16,6 +16,8 @@ pub struct Chosen {
     /// A text that it is the first match under.
     pub below: Option<String>,
     pub index: Option<usize>,
+    /// The number in its text stands for any number.
+    pub any_number: bool,
 }
 
 impl Chosen {
@@ -109,21 +111,35 @@ pub fn selector(screen: &Screen, target: usize) -> Option<Chosen> {
     })
 }
 
-/// A text that shows that the screen `after` was reached: the topmost new one that is not likely to tick.
+/// The pattern that matches this text with any numbers in place of its own.
+pub fn with_any_number(text: &str) -> String {
+    let letters: Vec<char> = escape(text).chars().collect();
+    let runs = letters.chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit());
+    runs.map(|run| if run[0].is_ascii_digit() { r"\d+".into() } else { String::from_iter(run) }).collect()
+}
+
+/// A text that shows that the screen `after` was reached: the topmost new one, if possible one with no number.
 pub fn landmark(before: Option<&Screen>, after: &Screen) -> Option<Chosen> {
     let View { nodes, shown } = view(after, false);
     let shown = nodes.iter().zip(shown).filter_map(|(node, shown)| shown.then_some(node));
     let mut steady: Vec<_> = shown
-        .flat_map(|node| labels(node).map(|text| (node.text != text, node.bounds.top, text)))
-        .filter(|(.., text)| !has_digits(text))
+        .flat_map(|node| labels(node).map(|text| (has_digits(text), node.text != text, node.bounds.top, text)))
+        .filter(|(has_digits, .., text)| !has_digits || is_words_with_a_number(text))
         .collect();
     steady.sort();
-    let old: std::collections::HashSet<&str> = before
+    let old: std::collections::HashSet<String> = before
         .iter()
         .flat_map(|before| {
             let View { nodes, shown } = view(before, false);
-            nodes.iter().zip(shown).filter(|(_, shown)| *shown).flat_map(|(node, _)| texts(node))
+            nodes.iter().zip(shown).filter(|(_, shown)| *shown).flat_map(|(node, _)| texts(node).map(with_any_number))
         })
         .collect();
-    steady.into_iter().find(|(.., text)| !old.contains(text)).map(|(.., text)| Chosen::by_text(text))
+    let (any_number, .., text) = steady.into_iter().find(|(.., text)| !old.contains(&with_any_number(text)))?;
+    Some(Chosen { any_number, ..Chosen::by_text(text) })
+}
+
+/// As in "Saved 3". With more numbers it is a time or a date, whose words change too.
+fn is_words_with_a_number(text: &str) -> bool {
+    let numbers = text.split(|letter: char| !letter.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    text.contains(char::is_alphabetic) && numbers.count() == 1
 }

@@ -4,7 +4,9 @@ mod apps;
 mod evidence;
 mod gestures;
 mod lookup;
+mod random;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,8 +17,11 @@ use tokio::time::Instant;
 
 pub use self::lookup::view;
 use super::secrets::Secrets;
+use crate::driver::Trace;
 use crate::error::{Done, Error};
-use crate::flow::{COPIED_TEXT, Command, Env, Event, Failure, Flow, Mode, Outcome, Progress, Step, Variables};
+use crate::flow::{
+    COPIED_TEXT, Command, Env, Event, Failure, Flow, Mode, Orientation, Outcome, Progress, Step, Variables,
+};
 use crate::tools::{CALL_LIMIT, Call, Content, Reply, Work};
 
 /// Maestro's limit.
@@ -41,8 +46,10 @@ pub struct Engine<'a> {
     began: Timestamp,
     /// A lookup's time counts from here, as in Maestro.
     last_action: Instant,
-    /// The packages whose crash fails the run, the latest one launched last.
+    /// The flow's own packages. The evidence is about the last, which was launched or crashed latest.
     apps: Vec<String>,
+    /// Those that were seen in front. A crash of one of them fails the run too.
+    visited: BTreeSet<String>,
     in_front: Option<String>,
 }
 
@@ -51,13 +58,19 @@ struct Stop {
     failure: Box<Failure>,
     /// Neither `optional` nor `retry` passes over it: a crash, the owner's stop, or an action that may have happened.
     is_fatal: bool,
+    /// The screen could not be read, so a condition is neither true nor false.
+    is_unsure: bool,
 }
 
 type Ran<T = ()> = Result<T, Stop>;
 
 impl Stop {
     fn new(reason: impl Into<String>) -> Self {
-        Self { failure: Box::new(Failure { reason: reason.into(), ..Failure::default() }), is_fatal: false }
+        Self {
+            failure: Box::new(Failure { reason: reason.into(), ..Failure::default() }),
+            is_fatal: false,
+            is_unsure: false,
+        }
     }
 
     fn fatal(reason: impl ToString) -> Self {
@@ -87,6 +100,7 @@ impl<'a> Engine<'a> {
             began,
             last_action,
             apps: Vec::new(),
+            visited: BTreeSet::new(),
             in_front: None,
         }
     }
@@ -170,6 +184,12 @@ impl<'a> Engine<'a> {
             Command::SetPermissions(app, wanted) => self.set_permissions(&app.fill(&self.variables)?, wanted).await?,
             Command::OpenLink(link) => self.tool("launch_app", json!({ "url": link.fill(&self.variables)? })).await?,
             Command::InputText(text) => self.input(text.fill(&self.variables)?).await?,
+            Command::InputRandom(kind) => self.input(random::text(*kind)?).await?,
+            Command::SetOrientation(written) => {
+                let Orientation(degrees) = written.read(&self.variables, Orientation::FORM)?;
+                self.tool("set_setting", json!({ "name": "rotation", "value": degrees.to_string() })).await?;
+                self.wait_until_still(None).await?;
+            }
             Command::PasteText => self.input(self.variables.get(COPIED_TEXT).cloned().unwrap_or_default()).await?,
             Command::SetClipboard(text) => drop(self.variables.insert(COPIED_TEXT.into(), text.fill(&self.variables)?)),
             Command::CopyText(selector) => self.copy(selector, step.optional).await?,
@@ -223,8 +243,13 @@ impl<'a> Engine<'a> {
 
     /// Calls a tool that acts.
     async fn tool(&mut self, name: &'static str, arguments: Value) -> Ran {
-        let call = self.step_call();
+        let trace = (name == "launch_app" && self.call.is_replay).then(Trace::default);
+        let call = Call { trace: trace.clone(), ..self.step_call() };
         let result = call.steps.try_run(&call, name, Work::Arguments(arguments)).await;
+        // A flow may name an app by its label, and crashes are recorded by package.
+        if let Some(package) = trace.and_then(|trace| trace.take().package) {
+            self.follow(package);
+        }
         self.last_action = Instant::now();
         let is_fatal = result.as_ref().is_err_and(|error| error.done() == Done::Unknown);
         let reply = result.unwrap_or_else(|error| Reply::failure(error.to_string()));

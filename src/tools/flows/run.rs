@@ -26,7 +26,7 @@ pub struct Arguments {
 
 /// A run that has outlasted a call, and waits for the next.
 pub struct Run {
-    name: String,
+    pub name: String,
     source: String,
     events: mpsc::Receiver<Event>,
     /// Of the flow's own steps, not counting those inside blocks.

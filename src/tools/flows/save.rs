@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::choose::Chosen;
+use super::choose::{Chosen, with_any_number};
 use super::journal::{Action, Entry};
 use super::{pairs, store};
 use crate::blocking;
@@ -21,6 +21,8 @@ use crate::tools::{Call, Plan, Reply};
 const ERASED: usize = 50;
 /// A shorter value is a variable only where it is the whole text.
 const SHORT: usize = 4;
+/// How the names of a link's secret parameters end.
+const SECRET_PARAMETERS: [&str; 6] = ["password", "passwd", "pass", "pwd", "secret", "token"];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Arguments {
@@ -69,6 +71,8 @@ pub async fn save_flow(call: Call, arguments: Arguments) -> Result<Plan> {
     let flow = blocking::run(move |_| request.load()).await?;
     Ok(Plan::new(format!("save the flow {name}"), async move {
         let mut text = format!("Saved {}.", store::write(&call, &name, source.clone()).await?.display());
+        // The next run_flow must not go on with the old flow.
+        call.phone.flows.unfinished().retain(|token, run| *token != call.caller.grant.name || run.name != name);
         if !flow.needs.variables.is_empty() {
             let names: Vec<&str> = flow.needs.variables.keys().map(String::as_str).collect();
             let _ = write!(text, " A run needs a value for {}.", names.join(", "));
@@ -109,11 +113,14 @@ fn written(journal: &[Entry], from: Option<usize>, dropped: &[usize], named: Vec
 fn variables(journal: &[Entry], entries: &[&Entry], named: Vec<(String, String)>) -> Result<Vec<Variable>> {
     let typed = |entry: &Entry| match &entry.action {
         Action::Type { text, is_password, .. } if !text.is_empty() => Some((text.clone(), *is_password)),
+        Action::OpenLink(link) => Some((link.clone(), false)),
         _ => None,
     };
     // One that was typed in an action that is left out is a password still.
-    let passwords: Vec<String> =
-        journal.iter().filter_map(typed).filter_map(|(text, is_password)| is_password.then_some(text)).collect();
+    let passwords = journal.iter().filter_map(typed).flat_map(|(text, is_password)| {
+        if is_password { vec![text] } else { passwords_in_link(&text).map(str::to_owned).collect() }
+    });
+    let passwords: Vec<String> = passwords.collect();
     let mut variables = Vec::new();
     for (name, value) in named {
         if !entries.iter().filter_map(|entry| typed(entry)).any(|(text, _)| holds(&text, &value)) {
@@ -136,6 +143,15 @@ fn variables(journal: &[Entry], entries: &[&Entry], named: Vec<(String, String)>
     Ok(variables)
 }
 
+/// As they are written in `scheme://user:PASSWORD@host/?password=PASSWORD&token=TOKEN`.
+fn passwords_in_link(text: &str) -> impl Iterator<Item = &str> {
+    let rest = text.split_once("://").map_or("", |(_, rest)| rest);
+    let login = rest.split(['/', '?', '#']).next().and_then(|host| host.rsplit_once('@')?.0.split_once(':'));
+    let parameters = rest.split(['?', '&', '#']).skip(1).filter_map(|pair| pair.split_once('='));
+    let secret = parameters.filter(|(name, _)| SECRET_PARAMETERS.iter().any(|end| name.to_lowercase().ends_with(end)));
+    login.into_iter().chain(secret).map(|(_, password)| password).filter(|password| !password.is_empty())
+}
+
 fn holds(text: &str, value: &str) -> bool {
     text == value || (value.len() >= SHORT && text.contains(value))
 }
@@ -143,7 +159,8 @@ fn holds(text: &str, value: &str) -> bool {
 /// The source of a template for `text`, with `plain` applied to what is not a variable.
 fn with_variables(text: &str, variables: &[Variable], plain: fn(&str) -> String) -> String {
     let Some((first, others)) = variables.split_first() else { return Template::escape(&plain(text)) };
-    if !holds(text, &first.value) {
+    let is_in_link = first.is_password && passwords_in_link(text).any(|password| password == first.value);
+    if !is_in_link && !holds(text, &first.value) {
         return with_variables(text, others, plain);
     }
     let parts: Vec<String> = text.split(&first.value).map(|part| with_variables(part, others, plain)).collect();
@@ -156,8 +173,8 @@ impl Writer {
         with_variables(text, &self.variables, str::to_owned).into()
     }
 
-    fn pattern(&self, text: &str, around: &str) -> Value {
-        format!("{around}{}{around}", with_variables(text, &self.variables, escape)).into()
+    fn containing(&self, text: &str) -> Value {
+        format!(".*{}.*", with_variables(text, &self.variables, escape)).into()
     }
 
     fn header(&mut self) {
@@ -183,9 +200,11 @@ impl Writer {
         };
     }
 
-    fn selector(&self, Chosen { id, text, below, index }: &Chosen) -> Vec<(&'static str, Value)> {
+    fn selector(&self, Chosen { id, text, below, index, any_number }: &Chosen) -> Vec<(&'static str, Value)> {
         let patterns = [("id", id), ("text", text), ("below", below)].into_iter();
-        let patterns = patterns.filter_map(|(name, text)| Some((name, self.pattern(text.as_ref()?, ""))));
+        let plain = if *any_number { with_any_number } else { escape };
+        let patterns = patterns
+            .filter_map(|(name, text)| Some((name, with_variables(text.as_ref()?, &self.variables, plain).into())));
         patterns.chain(index.map(|index| ("index", index.into()))).collect()
     }
 
@@ -228,7 +247,7 @@ impl Writer {
             Action::Scroll { direction, until } => self.scroll(direction, until.as_deref(), later),
             Action::Swipe(from, to) => self.command("swipe", &[("start", percent(*from)), ("end", percent(*to))]),
             Action::Wait { text, gone, seconds } => {
-                let state = (if *gone { "notVisible" } else { "visible" }, self.pattern(text, ".*"));
+                let state = (if *gone { "notVisible" } else { "visible" }, self.containing(text));
                 self.command("extendedWaitUntil", &[state, ("timeout", ((seconds * 1000.0) as u64).into())]);
             }
             Action::Other(what) => {
@@ -255,7 +274,7 @@ impl Writer {
             (Some(used), _) => {
                 Value::Object(self.selector(used).into_iter().map(|(name, value)| (name.into(), value)).collect())
             }
-            (None, Some(text)) => self.pattern(text, ".*"),
+            (None, Some(text)) => self.containing(text),
             (None, None) => {
                 let finger =
                     [("DOWN", "UP"), ("UP", "DOWN"), ("LEFT", "RIGHT")].into_iter().find(|(way, _)| *way == direction);

@@ -13,13 +13,20 @@ use crate::support::{Daemon, Rig, assert_has, assert_lacks};
 const SECRET: &str = "saffron";
 /// In the stack of the simulated crash.
 const FRAME: &str = "MainActivity.";
-const TOOLSETS: &str =
-    "device,screen,input,apps,logs,alerts,personal,messaging,sensors,manage,files,files-write,shell,browser,maps,web";
+const TOOLSETS: &str = "device,screen,input,apps,logs,alerts,personal,messaging,sensors,manage,files,files-write,shell,browser,maps,web,flows";
 /// These reach only the owner's own data, the files root, the hardware or the web. A new tool goes here or in `probes`.
 const KNOW_NO_APP: &str = "get_properties notify speak ask_user set_hardware set_clipboard get_contacts list_sms \
     list_calls list_calendar_events send_sms place_call get_location read_sensor take_photo record_audio set_setting \
     list_files read_file search_files analyze_code write_file delete_file search_places geocode get_route get_map \
     get_weather search_web";
+
+/// Each with its one step.
+const FLOWS: [(&str, &str); 4] = [
+    ("seen", "extendedWaitUntil: {visible: saff.*, timeout: 1}"),
+    ("gone", "extendedWaitUntil: {notVisible: saff, timeout: 1}"),
+    ("type", "inputText: x"),
+    ("launch", "launchApp"),
+];
 
 /// The calls of a tool that read the screen or act on it.
 fn screen_probes(tool: &str) -> Vec<Value> {
@@ -56,6 +63,10 @@ fn probes(tool: &str) -> Vec<Value> {
         "browser_click" => vec![json!({ "ref": "@123456" })],
         "browser_fill" => vec![json!({ "ref": "@123456", "text": "x" })],
         "browser_evaluate" => vec![json!({ "script": "document.title" })],
+        "save_flow" => FLOWS
+            .map(|(name, step)| json!({ "name": name, "yaml": format!("appId: {NOTES}\n---\n- {step}"), "replace": true }))
+            .into(),
+        "run_flow" | "list_flows" => FLOWS.map(|(name, _)| json!({ "name": name })).into(),
         _ => screen_probes(tool),
     }
 }
@@ -68,7 +79,8 @@ fn assert_nothing_learnt(agent: &Daemon, tool: &str, arguments: Value, may_pictu
         assert_has(&reply.text, CLOSED);
     }
     assert!(may_picture || reply.media.is_empty(), "{tool} {arguments}");
-    assert!(reply.failed || tool != "wait_for", "{}", reply.text);
+    assert!(reply.failed || !["wait_for", "run_flow"].contains(&tool), "{}", reply.text);
+    assert!(!reply.failed || !["save_flow", "list_flows"].contains(&tool), "{}", reply.text);
 }
 
 /// The address of a DevTools server that says it is a WebView of Notes, and takes a WebSocket.

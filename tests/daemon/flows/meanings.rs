@@ -3,7 +3,7 @@
 use serde_json::json;
 use simulated_phone::Screen;
 
-use super::{NOTES, failure, run, write};
+use super::{NOTES, failure, results, run, write};
 use crate::input::inputs;
 use crate::screen::showing;
 use crate::support::assert_has;
@@ -97,4 +97,67 @@ fn launching_grants_all_permissions_unless_told_otherwise() {
     .ok();
     assert_has(&granted(), "granted (1): ACCESS_FINE_LOCATION");
     assert!(!daemon.phone.state().processes.contains_key("com.example.notes"));
+}
+
+#[test]
+fn optional_in_the_selector_of_a_step_makes_the_step_optional() {
+    let daemon = showing(Screen::Form, &[]);
+    let steps = "- extendedWaitUntil: {visible: {text: Nothing, optional: true}, timeout: 1}\n\
+                 - scrollUntilVisible: {element: {text: Nothing, optional: true}, timeout: 1}\n\
+                 - extendedWaitUntil: {visible: {below: {text: Nothing, optional: true}}, timeout: 1}";
+    let printed = failure(run(&daemon, &format!("{NOTES}{steps}"), &[]));
+    assert_eq!(printed.matches("warned").count(), 2, "{printed}");
+    assert_has(&printed, "FAILED at");
+    assert_has(&printed, "main.yaml:5");
+}
+
+#[test]
+fn a_condition_on_a_screen_that_cannot_be_read_is_not_false() {
+    let daemon = showing(Screen::Form, &[]);
+    let source = format!("{NOTES}- runFlow: {{when: {{visible: Submit}}, commands: [back]}}");
+    assert_has(&failure(run(&daemon, &source, &["--deny-apps", "Notes"])), "closed to this agent");
+}
+
+#[test]
+fn a_crash_fails_the_flow_however_the_app_came_to_the_front() {
+    let crash = "- tapOn: {text: Crash, optional: true}";
+    for (screen, source) in [
+        (Screen::Launcher, format!("appId: Crashy\n---\n- launchApp\n{crash}")),
+        (Screen::Crashy, format!("{NOTES}{crash}")),
+    ] {
+        let daemon = showing(screen, &[]);
+        assert_has(&failure(run(&daemon, &source, &[])), "FAILED  tapOn");
+        let page = std::fs::read_to_string(results(&daemon).join("1-main/index.html")).unwrap();
+        assert_has(page.split("<h2>Crash</h2>").nth(1).unwrap(), "Cart.kt");
+    }
+}
+
+#[test]
+fn an_app_with_a_longer_package_does_not_pass_for_the_flows() {
+    let daemon = showing(Screen::Launcher, &[]);
+    let printed = failure(run(&daemon, "appId: com.example.note\n---\n- launchApp: {stopApp: false}", &[]));
+    assert_has(&printed, "com.example.note is not installed");
+}
+
+#[test]
+fn screenshots_with_like_names_are_all_kept() {
+    let daemon = showing(Screen::Form, &[]);
+    let steps =
+        ["a/b", "a-b", "screenshot"].map(|name| format!("- takeScreenshot: {{path: {name}, cropOn: Submit}}\n"));
+    run(&daemon, &format!("{NOTES}{}", steps.concat()), &[]).ok();
+    for file in ["a-b.png", "a-b-2.png", "screenshot-2.png"] {
+        assert!(results(&daemon).join("1-main").join(file).exists(), "{file}");
+    }
+}
+
+#[test]
+fn random_input_orientation_and_dark_mode() {
+    let daemon = showing(Screen::Form, &["--enable", "manage"]);
+    let steps = "- tapOn: Title\n- inputRandomText\n- inputRandomNumber: {length: 5}\n- inputRandomEmail\n\
+                 - assertVisible: '[a-z]{8}[1-9]\\d{4}[a-z]+@example\\.com'\n\
+                 - setDarkMode: enabled\n- setOrientation: ${SIDE}";
+    run(&daemon, &format!("{NOTES}{steps}"), &["-e", "SIDE=LANDSCAPE_RIGHT"]).ok();
+    assert_eq!(daemon.phone.state().display.rotation, 3);
+    assert_has(&daemon.ok("set_setting", json!({ "name": "dark_mode", "value": "off" })), "It was on.");
+    assert_has(&failure(run(&daemon, &format!("{NOTES}- setOrientation: sideways"), &[])), "is not PORTRAIT");
 }

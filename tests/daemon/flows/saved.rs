@@ -100,3 +100,31 @@ fn a_run_goes_on_past_the_limit_of_a_call() {
     assert_has(&daemon.ok("run_flow", json!({ "name": "slow" })), "passed. Steps done: 2 of 2.");
     assert!(daemon.phone.state().ui.form.agreed, "the first step ran once");
 }
+
+#[test]
+fn replacing_a_flow_ends_its_unfinished_run() {
+    let daemon = showing(Screen::Form, &FLOWS);
+    let yaml = "appId: com.example.notes\n---\n- extendedWaitUntil: {visible: Sumbit, timeout: 900000}\n";
+    daemon.ok("save_flow", json!({ "name": "a", "yaml": yaml }));
+    assert_has(&daemon.ok("run_flow", json!({ "name": "a" })), "is not over yet");
+    daemon.ok("save_flow", json!({ "name": "a", "yaml": yaml.replace("Sumbit", "Submit"), "replace": true }));
+    assert_has(&daemon.ok("run_flow", json!({ "name": "a" })), "passed");
+}
+
+#[test]
+fn a_result_that_holds_a_number_is_checked_with_any_number() {
+    let daemon = showing(Screen::Form, &FLOWS);
+    daemon.ok("tap_screen", json!({ "text": "Submit" }));
+    assert_has(&daemon.ok("save_flow", json!({ "name": "a" })), r#"- assertVisible: "Saved \\d+""#);
+    assert_has(&daemon.ok("run_flow", json!({ "name": "a" })), "passed. Steps done: 2 of 2.");
+    assert_eq!(daemon.phone.state().ui.form.submissions, 2);
+}
+
+#[test]
+fn a_password_in_a_link_is_never_written() {
+    let daemon = showing(Screen::Launcher, &FLOWS);
+    daemon.ok("launch_app", json!({ "url": "https://bob:zq9@example.com/a?page=2&access_token=hunter2" }));
+    let saved = daemon.ok("save_flow", json!({ "name": "a" }));
+    assert_has(&saved, "https://bob:${PASSWORD_2}@example.com/a?page=2&access_token=${PASSWORD}");
+    ["zq9", "hunter"].iter().for_each(|password| assert_lacks(&saved, password));
+}

@@ -1,6 +1,6 @@
 //! Launching apps, setting their permissions, and noticing their crashes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
 
@@ -51,9 +51,19 @@ impl Engine<'_> {
             }
         }
         self.has_launched = true;
-        self.apps.retain(|known| *known != app);
-        self.apps.push(app.clone());
-        self.tool("launch_app", json!({ "app": app, "restart": stop })).await
+        self.tool("launch_app", json!({ "app": app, "restart": stop })).await?;
+        // Without a restart, launch_app also takes a part of a package's name, and so may open another build.
+        let is_other_build =
+            |opened: &&String| app.contains('.') && opened.len() > app.trim().len() && opened.contains(app.trim());
+        match self.apps.last().filter(is_other_build) {
+            Some(opened) => Err(Stop::new(format!("{app} is not installed. {opened} was opened in its place."))),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn follow(&mut self, package: String) {
+        self.apps.retain(|known| *known != package);
+        self.apps.push(package);
     }
 
     pub(super) async fn set_permissions(&mut self, app: &str, permissions: &Permissions) -> Ran {
@@ -109,8 +119,15 @@ impl Engine<'_> {
     }
 
     pub(super) async fn check_crashes(&mut self) -> Ran {
-        for app in &self.apps {
-            if let Some(crash) = self.step_call().screen().crash_since(app, self.began).await {
+        self.check_crashes_with(self.visited.clone()).await
+    }
+
+    /// Of the flow's own apps, and of `packages`.
+    pub(super) async fn check_crashes_with(&mut self, mut packages: BTreeSet<String>) -> Ran {
+        packages.extend(self.apps.iter().cloned());
+        for package in packages {
+            if let Some(crash) = self.step_call().screen().crash_since(&package, self.began).await {
+                self.follow(package);
                 return Err(Stop::fatal(crash));
             }
         }

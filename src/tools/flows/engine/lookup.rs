@@ -126,8 +126,12 @@ impl Engine<'_> {
             let (until, in_front) = (end.min(Instant::now() + LONGEST_CALL), &self.in_front);
             let seen = self.read_as("get_ui_dump", |call| wanted.clone().watch(call, until, in_front.clone())).await?;
             let in_front = seen.observation.app_in_front().cloned();
-            if std::mem::replace(&mut self.in_front, in_front) != self.in_front || seen.observation.has_error_dialog() {
+            self.visited.extend(in_front.clone());
+            let before = std::mem::replace(&mut self.in_front, in_front);
+            if seen.observation.has_error_dialog() {
                 self.check_crashes().await?;
+            } else if before != self.in_front {
+                self.check_crashes_with(before.into_iter().collect()).await?;
             }
             if seen.holds || Instant::now() >= end {
                 return Ok(seen);
@@ -170,7 +174,7 @@ impl Engine<'_> {
     pub(super) async fn holds(&mut self, condition: Option<&Condition>) -> Ran<bool> {
         let Some(condition) = condition else { return Ok(true) };
         match self.require(condition, OPTIONAL_PATIENCE).await {
-            Err(stop) if stop.is_fatal => Err(stop),
+            Err(stop) if stop.is_fatal || stop.is_unsure => Err(stop),
             ran => Ok(ran.is_ok()),
         }
     }
@@ -208,7 +212,7 @@ impl Engine<'_> {
 
 pub(super) fn missing(seen: &Seen, matcher: &Matcher, reason: String) -> Stop {
     if let Some(error) = seen.observation.doubt() {
-        return Stop::new(format!("{reason} {error}"));
+        return Stop { is_unsure: true, ..Stop::new(format!("{reason} {error}")) };
     }
     let mut stop = Stop::new(reason);
     stop.failure.evidence.nearest = matcher.nearest(&view(seen.observation.screen(), matcher.has_id()));
