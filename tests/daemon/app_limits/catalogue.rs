@@ -18,7 +18,7 @@ const TOOLSETS: &str = "device,screen,input,apps,logs,alerts,personal,messaging,
 const KNOW_NO_APP: &str = "get_properties notify speak ask_user set_hardware set_clipboard get_contacts list_sms \
     list_calls list_calendar_events send_sms place_call get_location read_sensor take_photo record_audio set_setting \
     list_files read_file search_files analyze_code write_file delete_file search_places geocode get_route get_map \
-    get_weather search_web";
+    get_weather search_web add_calendar_event update_calendar_event delete_calendar_event set_alarm set_timer";
 
 /// Each with its one step.
 const FLOWS: [(&str, &str); 4] = [
@@ -56,6 +56,7 @@ fn probes(tool: &str) -> Vec<Value> {
         "launch_app" => vec![json!({ "app": NOTES, "restart": true }), json!({ "url": "notes://1" })],
         "set_app_permission" => vec![json!({ "app": NOTES, "permission": "CAMERA", "granted": true })],
         "install_app" => vec![json!({ "path": "notes.apk" })],
+        "wait_for_job" => vec![json!({ "job": "1" })],
         "record_screen" => vec![json!({ "path": "notes.mp4", "seconds": 1 })],
         "run_shell" => vec![json!({ "command": "logcat -d", "user": "shell" })],
         "browser_tabs" | "browser_read" | "browser_screenshot" => vec![json!({})],

@@ -133,13 +133,6 @@ fn a_crash_fails_the_flow_however_the_app_came_to_the_front() {
 }
 
 #[test]
-fn an_app_with_a_longer_package_does_not_pass_for_the_flows() {
-    let daemon = showing(Screen::Launcher, &[]);
-    let printed = failure(run(&daemon, "appId: com.example.note\n---\n- launchApp: {stopApp: false}", &[]));
-    assert_has(&printed, "com.example.note is not installed");
-}
-
-#[test]
 fn screenshots_with_like_names_are_all_kept() {
     let daemon = showing(Screen::Form, &[]);
     let steps =

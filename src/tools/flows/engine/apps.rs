@@ -51,14 +51,7 @@ impl Engine<'_> {
             }
         }
         self.has_launched = true;
-        self.tool("launch_app", json!({ "app": app, "restart": stop })).await?;
-        // Without a restart, launch_app also takes a part of a package's name, and so may open another build.
-        let is_other_build =
-            |opened: &&String| app.contains('.') && opened.len() > app.trim().len() && opened.contains(app.trim());
-        match self.apps.last().filter(is_other_build) {
-            Some(opened) => Err(Stop::new(format!("{app} is not installed. {opened} was opened in its place."))),
-            None => Ok(()),
-        }
+        self.tool("launch_app", json!({ "app": app, "restart": stop })).await
     }
 
     pub(super) fn follow(&mut self, package: String) {
