@@ -59,7 +59,7 @@ fn a_flow_fills_the_form_and_shows_each_step() {
 #[test]
 fn a_failure_leaves_evidence_and_a_report_without_the_values_of_variables() {
     let (daemon, secret) = (showing(Screen::Launcher, &[]), "hunter\"2<b>");
-    let steps = "- launchApp\n- tapOn: Title\n- inputText: ${WORD}\n\
+    let steps = "- launchApp\n- tapOn: Title\n- inputText: ${WORD}\n- hideKeyboard\n\
                  - extendedWaitUntil: {visible: <i>Submitted, timeout: 1}\n- tapOn: I agree";
     let junit = results(&daemon).join("ci/report.xml");
     let options = ["-e", &format!("WORD={secret}"), "--junit", junit.to_str().unwrap()];
@@ -67,12 +67,12 @@ fn a_failure_leaves_evidence_and_a_report_without_the_values_of_variables() {
     let [page, report] =
         [results(&daemon).join("1-main/index.html"), junit].map(|file| fs::read_to_string(file).unwrap());
     for text in [&printed, &page, &report] {
-        assert_has(text, "main.yaml:6");
+        assert_has(text, "main.yaml:7");
         assert_has(text, "Submit");
         assert_lacks(text, "hunter");
     }
     assert_has(&printed, "Near: text: \"Submit\", id: \"submit\"");
-    assert_has(&page, "<mark>   6  - extendedWaitUntil: {visible: &lt;i&gt;Submitted");
+    assert_has(&page, "<mark>   7  - extendedWaitUntil: {visible: &lt;i&gt;Submitted");
     assert_has(&page, "&quot;${WORD}&quot;");
     assert_has(&report, r#"tests="1" failures="1" errors="0""#);
     assert_eq!((daemon.phone.state().ui.form.title, daemon.phone.state().ui.form.agreed), (secret.into(), false));

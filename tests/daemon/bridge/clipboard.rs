@@ -1,4 +1,4 @@
-//! Typing by the bridge's clipboard. The daemon runs as the shell user here, to whom Termux:API does not answer.
+//! The bridge's clipboard. The daemon runs as the shell user here, to whom Termux:API does not answer.
 
 use serde_json::json;
 use simulated_phone::{Fault, Screen};
@@ -65,4 +65,27 @@ fn with_no_clipboard_only_a_note_that_seems_plain_is_set_whole() {
         let form = daemon.phone.state().ui.form;
         assert_eq!((form.body.ends_with('三'), form.body_is_styled), (!is_styled, is_styled));
     }
+}
+
+#[test]
+fn the_clipboard_tools_need_no_termux_api() {
+    let daemon = on_settings(&["--enable", "personal,alerts"]);
+    let get = || daemon.ok("get_clipboard", json!({}));
+    let set = |text: &str| daemon.ok("set_clipboard", json!({ "text": text }));
+    assert_eq!(get(), "Nothing was read: the clipboard is empty.");
+    for text in ["", &"😀".repeat(100_000), "empty", " 一 + 100%\n"] {
+        assert_eq!(set(text), "The clipboard now holds the text.");
+        assert_eq!(daemon.phone.state().clipboard, text);
+    }
+    assert_has(&get(), "一 + 100%");
+    for (fault, cause) in [(Fault::ClipboardHoldsPicture, "a picture"), (Fault::ClipboardHoldsPassword, "sensitive")] {
+        daemon.phone.fail_times(fault, 1);
+        assert_has(&get(), cause);
+    }
+    daemon.phone.fail_times(Fault::ClipboardWriteLost, 1);
+    assert_has(&daemon.err("set_clipboard", json!({ "text": "lost" })), "does not hold the text");
+
+    daemon.phone.change(|state| state.ui.locked = true);
+    assert_has(&get(), "while the phone is locked");
+    assert_has(&set("unseen"), "could not be read back");
 }

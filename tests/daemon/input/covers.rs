@@ -1,7 +1,7 @@
 //! A touch lands on the part of its target that shows.
 
 use serde_json::json;
-use simulated_phone::{Input, Screen};
+use simulated_phone::{Fault, Input, Screen};
 
 use super::{inputs, last_tap, replay_in_turn, tapped};
 use crate::outline::views::{FULL, app, button, display, strip, text, view, window};
@@ -105,4 +105,25 @@ fn a_view_that_the_keyboard_keeps_out_of_the_tree_is_reached_too() {
     daemon.phone.replay(typing, None);
     assert_has(&daemon.err("tap_screen", json!({ "text": "Next" })), "nothing more was done");
     assert_eq!(inputs(&daemon)[2..], [Input::Key("BACK".into()), Input::Key("BACK".into())]);
+}
+
+#[test]
+fn the_drawing_order_and_not_the_trees_decides_what_is_on_top() {
+    let daemon = showing(Screen::Settings, &[]);
+    let sheet = view("Button", [0, 1000, 1080, 2400], "clickable text='Sheet' drawing-order='2'", &[]);
+    let page = view("Button", FULL, "clickable text='Page' drawing-order='1'", &[]);
+    daemon.phone.replay(app(&[sheet, page]), None);
+    for name in ["Sheet", "Page"] {
+        assert_eq!(tapped(&daemon, json!({ "text": name })).unwrap(), name);
+    }
+}
+
+#[test]
+fn a_tap_that_waits_for_an_animation_lands_once_and_as_a_tap() {
+    on_both_routes(Screen::Form, |daemon| {
+        daemon.phone.fail_times(Fault::InjectionWaits, 1);
+        daemon.ok("tap_screen", json!({ "text": "Submit" }));
+        assert!(matches!(inputs(daemon)[..], [Input::Tap(..)]));
+        assert_eq!(daemon.phone.state().ui.form.submissions, 1);
+    });
 }

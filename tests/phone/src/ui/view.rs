@@ -86,6 +86,8 @@ pub(super) enum Action {
 pub struct View {
     /// Its place among its parent's children, those out of sight included.
     pub index: usize,
+    /// A capture's `drawing-order` among its siblings, or 0.
+    pub drawing_order: usize,
     pub class: String,
     pub id: String,
     /// An empty field gives its hint here, and a password field dots.
@@ -133,12 +135,14 @@ impl View {
         if test(self) { Some(self) } else { self.children.iter().find_map(|child| child.find(test)) }
     }
 
-    /// The deepest view under the point that passes the test. Later children lie on top.
+    /// The deepest view under the point that passes the test. Children that are drawn later lie on top.
     pub fn at(&self, point: (i32, i32), test: &dyn Fn(&Self) -> bool) -> Option<&Self> {
         if !self.bounds.contains(point) {
             return None;
         }
-        self.children.iter().rev().find_map(|child| child.at(point, test)).or(test(self).then_some(self))
+        let mut children: Vec<&Self> = self.children.iter().collect();
+        children.sort_by_key(|child| child.drawing_order);
+        children.into_iter().rev().find_map(|child| child.at(point, test)).or(test(self).then_some(self))
     }
 
     /// The colour of its box in a frame, which follows what it shows. Plain containers are not drawn.
@@ -178,6 +182,12 @@ impl View {
     pub(super) fn holding(self, children: impl IntoIterator<Item = Self>) -> Self {
         let children = children.into_iter().enumerate().map(|(index, child)| Self { index, ..child });
         Self { children: children.collect(), ..self }
+    }
+
+    /// Drops the views that lie wholly under `cover`.
+    pub(super) fn drop_covered(&mut self, cover: Rect) {
+        self.children.retain(|child| child.bounds.intersect(cover) != Some(child.bounds));
+        self.children.iter_mut().for_each(|child| child.drop_covered(cover));
     }
 
     /// Cuts the view to what its parent shows, and drops what is out of sight.

@@ -28,6 +28,11 @@ impl Phone {
         if self.strikes(&state, Fault::OnlySystemBars) {
             windows.retain(|window| window.package == SYSTEM_UI);
         }
+        // Android calls these invisible (AccessibilityInteractionController.adjustIsVisibleToUserIfNeeded).
+        if let Some(at) = windows.iter().position(|window| window.kind == WindowKind::InputMethod) {
+            let keyboard = windows[at].root.bounds;
+            windows[at + 1..].iter_mut().for_each(|window| window.root.drop_covered(keyboard));
+        }
         let hangs = options.extras && self.strikes(&state, Fault::AppHangs);
         if let Some(app) = windows.iter_mut().rfind(|window| window.kind == WindowKind::Application) {
             if self.strikes(&state, Fault::TreeComesLate) {
@@ -256,6 +261,7 @@ impl<'a> Tag<'a> {
         let is = |name| self.get(name) == "true";
         let edges: Vec<i32> = self.get("bounds").split(['[', ',', ']']).filter_map(|edge| edge.parse().ok()).collect();
         View {
+            drawing_order: self.get("drawing-order").parse().unwrap_or(0),
             class: self.get("class"),
             id: self.get("resource-id"),
             text: self.get("text"),
