@@ -10,10 +10,10 @@ use serde::Deserialize;
 use super::tool::given;
 use super::{Call, Plan, Reply, ScreenUse, Tool, Toolset};
 use crate::error::{Because, Error, Result, bail};
-use crate::termux::clipboard::{self, Written};
 use crate::termux::dialog::{self, Question};
 use crate::termux::{self, alerts, hardware};
 use crate::text::quoted;
+use crate::tools::personal::clipboard;
 
 pub const TOOLSET: Toolset = Toolset { name: "alerts", on_by_default: false, tools };
 
@@ -220,13 +220,8 @@ async fn set_clipboard(call: Call, SetClipboard { text }: SetClipboard) -> Resul
     if text.chars().count() > CLIPBOARD_LIMIT {
         bail!("The text has more than the {CLIPBOARD_LIMIT} characters that the clipboard takes. Shorten it.");
     }
-    termux::program(call.exec())?;
+    clipboard::check_route(&call).await?;
     Ok(Plan::new(format!("put {} on the clipboard", quoted(&text)), async move {
-        Ok(Reply::text(match clipboard::set(call.exec(), &text).await? {
-            Written::Confirmed => "The clipboard now holds the text.",
-            Written::Unconfirmed => {
-                "Handed the text to the clipboard. It could not be read back: Android allows that only while Termux is in front."
-            }
-        }))
+        Ok(Reply::text(clipboard::write(&call, &text).await?))
     }))
 }

@@ -2,6 +2,7 @@
 
 pub(super) mod address_book;
 pub(super) mod calendar;
+pub(super) mod clipboard;
 pub(super) mod clock;
 mod history;
 pub(super) mod notifications;
@@ -17,8 +18,6 @@ use self::search::Search;
 pub(super) use self::wait::Cursors;
 use super::{Call, NoArguments, Reply, Tool, Toolset};
 use crate::error::{Because, Result};
-use crate::termux::clipboard;
-use crate::text::quoted;
 
 pub const TOOLSET: Toolset = Toolset { name: "personal", on_by_default: false, tools };
 
@@ -57,11 +56,7 @@ fn tools() -> Vec<Tool> {
             "Lists the events of one or more days in order, with repeats expanded, in the phone's time zone.",
             calendar::list_events,
         ),
-        Tool::reads(
-            "get_clipboard",
-            "Gives the clipboard's text. Android shows it only while Termux is in front.",
-            get_clipboard,
-        ),
+        Tool::reads("get_clipboard", "Gives the clipboard's text.", get_clipboard),
     ]
 }
 
@@ -87,12 +82,7 @@ async fn get_contacts(call: Call, GetContacts { query, page }: GetContacts) -> R
 
 async fn get_clipboard(call: Call, _: NoArguments) -> Result<Reply> {
     call.apps().await.check_unlimited("The clipboard can hold the text of any app")?;
-    Ok(Reply::text(match clipboard::get(call.exec()).await? {
-        Some(text) => quoted(&text),
-        None => "Nothing was read: the clipboard is empty, or Android hides it because Termux is not in front. \
-                 Bring Termux to the front and call again to be sure."
-            .to_owned(),
-    }))
+    Ok(Reply::text(clipboard::read(&call).await?))
 }
 
 /// Searching a whole address book or inbox would hold up every other call.
