@@ -252,7 +252,7 @@ impl Reply {
     pub fn suits(&self, request: &Request) -> bool {
         match (self.status, request) {
             (Status::Ok, Request::Tree) => self.body.starts_with(b"<?xml"),
-            (Status::Ok, Request::Frame | Request::Display(_)) => self.length > 0,
+            (Status::Ok, Request::Frame | Request::Display(_) | Request::Clip) => self.length > 0,
             (Status::Ok, Request::Lock) => self.body.ends_with(b"locked"),
             (Status::Ok | Status::Changed, Request::Locate { .. }) | (Status::Declined, Request::Hold(_)) => true,
             (Status::Ok, Request::Listen(_) | Request::Posted { .. }) => self.body.starts_with(b"["),
