@@ -106,7 +106,8 @@ def test_install_my_app_and_find_out_why_it_crashes(rig, tmp_path):
     assert CRASHY in client.ok("install_app", path="app-debug.apk")
     first_screen = client.ok("launch_app", app=CRASHY)
     assert CRASHY in rig.read("state")["processes"]
-    assert "crashed" in client.ok("tap_screen", ref=ref(first_screen, "Crash"))
+    tapped = client.call("tap_screen", ref=ref(first_screen, "Crash"))
+    assert tapped.failed and "crashed" in tapped.text
     assert CRASHY not in rig.read("state")["processes"]
 
     report = client.ok("get_crashes", app_package=CRASHY)
