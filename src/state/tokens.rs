@@ -43,6 +43,11 @@ impl Issued {
         is_right && !self.grant.has_expired()
     }
 
+    /// A sign-in has an end too, but its client puts that off with each refresh.
+    fn is_lasting(&self) -> bool {
+        self.grant.expires.is_none() || self.sign_in.as_ref().is_some_and(SignIn::is_complete)
+    }
+
     /// A sign-in's end moves with each refresh, and is left out so that its holder stays the same caller.
     fn into_grant_and_hash(self) -> (Grant, String) {
         let expires = self.grant.expires.filter(|_| self.sign_in.is_none());
@@ -106,11 +111,11 @@ impl Tokens {
         Ok(found.map(|(grant, sha256)| (grant, Some(TokenId(sha256)))))
     }
 
-    /// Returns the new token, of which only a hash is kept. Only tokens that expire can share a name.
+    /// Returns the new token, of which only a hash is kept. Only a token that expires may have a name that is taken.
     pub fn issue(&self, grant: Grant) -> Result<String> {
         self.change(|stored| {
             if grant.expires.is_none() {
-                refuse_taken(stored.issued.iter().map(|issued| &issued.grant), &grant.name)?;
+                refuse_taken(&stored.issued, &grant.name)?;
             }
             stored.add(grant, false, None)
         })
@@ -127,7 +132,9 @@ impl Tokens {
     }
 
     pub fn check_free(&self, name: &str) -> Result<()> {
-        refuse_taken(self.list()?.iter().map(|listed| &listed.grant).filter(|grant| grant.role == Role::Agent), name)
+        let mut issued = read(&self.home)?.unwrap_or_default().issued;
+        issued.retain(|issued| !issued.grant.has_expired() && !is_revoked(&self.home, &issued.sha256));
+        refuse_taken(&issued, name)
     }
 
     /// Ends every token of that name. The owner's is replaced by a new one, and those that it made end with it.
@@ -226,8 +233,8 @@ fn is_revoked(home: &Home, sha256: &str) -> bool {
     home.path(&revocation(sha256)).exists()
 }
 
-fn refuse_taken<'a>(mut grants: impl Iterator<Item = &'a Grant>, name: &str) -> Result<()> {
-    if grants.any(|grant| grant.name == name && grant.expires.is_none()) {
+fn refuse_taken(issued: &[Issued], name: &str) -> Result<()> {
+    if issued.iter().any(|issued| issued.grant.name == name && issued.is_lasting()) {
         bail!("A token named {name} exists. Choose another name, or run `android-mcpd token revoke {name}` first.");
     }
     Ok(())

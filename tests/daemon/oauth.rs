@@ -138,6 +138,20 @@ fn a_named_code_grants_its_tools_under_its_name() {
 }
 
 #[test]
+fn a_sign_in_holds_its_name_so_that_narrower_limits_cannot_seem_to_replace_it() {
+    let daemon = Rig::shell().serve(&[]);
+    let (client, rig) = (Client::named(&daemon, "app"), &daemon.rig);
+    let _abandoned = client.authorize(&["cloud", "screen"]);
+    let wide = client.sign_in(&["cloud", "screen,input"]);
+    for narrower in [&["pair", "Cloud", "device"][..], &["token", "add", "cloud", "device"]] {
+        assert_has(&rig.run(narrower).err(), "token revoke cloud");
+    }
+    rig.run(&["token", "revoke", "cloud"]).ok();
+    let narrow = client.sign_in(&["cloud", "device"]);
+    assert!(admits(&daemon, &narrow.access) && !admits(&daemon, &wide.access));
+}
+
+#[test]
 fn the_owners_code_gives_an_agent_named_after_the_client_that_ends_with_the_owners_token() {
     let daemon = Rig::shell().serve(&[]);
     let names =

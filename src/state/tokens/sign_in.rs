@@ -67,6 +67,11 @@ pub enum Exchange {
 }
 
 impl SignIn {
+    /// Whether the client has traded its code.
+    pub(super) fn is_complete(&self) -> bool {
+        self.tokens.is_some()
+    }
+
     pub(super) fn admits(&self, access: &str) -> bool {
         self.tokens.as_ref().is_some_and(|tokens| has_hash(access, &tokens.access) && tokens.age() < ACCESS_SECONDS)
     }
