@@ -39,6 +39,8 @@ const REST: Duration = Duration::from_secs(3);
 /// What to do when the daemon has no shell rights.
 const HOW_TO_GET_RIGHTS: &str = "Run `android-mcpd worker pair` in Termux (Android 11 or later), or \
 `android-mcpd connect` on a laptop with USB debugging. With Shizuku or root, run `android-mcpd worker start`.";
+const HOW_TO_REGAIN_RIGHTS: &str = "Switch on Developer options > Wireless debugging, which a reboot switches off. \
+If the rights do not return, run `android-mcpd worker start`.";
 const HOW_TO_ALLOW_RIGHTS: &str = "Restart the daemon without --privilege none.";
 
 pub struct ShellRights {
@@ -148,7 +150,11 @@ impl ShellRights {
 
     /// The next step for an owner whose daemon has no shell rights.
     pub fn fix(&self) -> &'static str {
-        if self.privilege == Privilege::None { HOW_TO_ALLOW_RIGHTS } else { HOW_TO_GET_RIGHTS }
+        match self.privilege {
+            Privilege::None => HOW_TO_ALLOW_RIGHTS,
+            _ if self.is_paired() => HOW_TO_REGAIN_RIGHTS,
+            _ => HOW_TO_GET_RIGHTS,
+        }
     }
 
     /// Undoes [`stop_worker`]. Only the owner may ask for this.

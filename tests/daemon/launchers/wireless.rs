@@ -132,7 +132,9 @@ fn in_netns_after_a_reboot_the_next_call_finds_the_new_port() {
     pair(&rig);
     reboot(&rig);
     let daemon = rig.serve(&[]);
-    assert_has(&try_shell(&daemon).text, "wireless debugging: it is off; join a Wi-Fi network");
+    let refusal = try_shell(&daemon).text;
+    assert_has(&refusal, "wireless debugging: it is off; join a Wi-Fi network");
+    assert_lacks(&refusal, "worker pair");
     for _ in 0..2 {
         let _adbd = rig.phone.switch_on_wireless_debugging();
         eventually("a call gets the rights", || !try_shell(&daemon).failed);
