@@ -57,8 +57,12 @@ fn a_wrong_replayed_or_expired_pairing_code_is_asked_for_again() {
 fn five_wrong_pairing_codes_spend_the_right_one() {
     let daemon = Rig::shell().serve(&[]);
     let (client, code) = (Client::named(&daemon, "app"), daemon.rig.pairing_code(&[]));
-    (0..5).for_each(|_| assert_asks_again(client.submit("0000-0000", &[])));
-    assert_asks_again(client.submit(&code, &[]));
+    (0..4).for_each(|_| assert_asks_again(client.submit("0000-0000", &[])));
+    for typed in ["0000-0000", &code] {
+        let response = client.submit(typed, &[]);
+        assert_eq!((response.status, response.headers.get("location")), (403, None));
+        assert_has(&response.body, "too many wrong tries");
+    }
 }
 
 #[test]
