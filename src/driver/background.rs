@@ -66,6 +66,11 @@ impl Driver {
         self.registry.of(name).map_or_else(|| self.clone(), |background| self.on(background))
     }
 
+    /// As [`Self::of_token`], but never the main display: where the token has no hidden one, every call fails.
+    pub fn hidden_of(&self, name: &str) -> Self {
+        self.on(self.registry.of(name).unwrap_or_else(|| Background::new(self.bridge.lost_display())))
+    }
+
     pub fn is_background(&self) -> bool {
         self.background.is_some()
     }

@@ -18,10 +18,11 @@ impl Snapshot {
     pub fn check_unlocked(&self) -> Result<()> {
         self.check_known()?;
         if self.is_off() {
-            bail!("The screen is off, so nothing was done. Use perform_system_action with WAKE.");
+            bail!(Locked => "The screen is off, so nothing was done. Use perform_system_action with WAKE.");
         }
         if self.is_locked() {
             bail!(
+                Locked =>
                 "The phone is locked, so nothing was done. perform_system_action with WAKE opens a lock that has no \
                  PIN; any other, the owner must open."
             );

@@ -1,4 +1,4 @@
-//! What one call saw and aimed at, for whoever wants to repeat it later.
+//! What one call saw and aimed at, to repeat it in a flow and to tell the owner its app.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -8,7 +8,7 @@ use crate::screen::{Point, Screen};
 #[derive(Clone, Default)]
 pub struct Trace(Arc<Mutex<Traced>>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Traced {
     pub before: Option<Arc<Screen>>,
     /// The points of the last gesture.
@@ -31,7 +31,7 @@ impl Trace {
         change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner));
     }
 
-    pub fn take(&self) -> Traced {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    pub fn get(&self) -> Traced {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }

@@ -50,7 +50,7 @@ impl ScreenCall {
                 let holder =
                     if turn.is_owner { "The owner".into() } else { format!("The token {}", quoted(&turn.name)) };
                 let seconds = (turn.until - now).as_secs() + 1;
-                bail!("{holder} is using the screen, so nothing was done. Try again in {seconds} s.")
+                bail!(Busy => "{holder} is using the screen, so nothing was done. Try again in {seconds} s.")
             }
             _ => Ok(()),
         }

@@ -19,6 +19,7 @@ use crate::android::pm;
 use crate::blocking;
 use crate::client::configs::{CLIENTS, Client, ClientConfig};
 use crate::client::laptop::DEFAULT_PHONE_PORT;
+use crate::driver::OpenBackground;
 use crate::mcp::timeline::{Filter, Page};
 use crate::state::{lock, pause};
 use crate::tools::{Caller, TOOLSETS};
@@ -88,6 +89,7 @@ struct Wanted {
 #[derive(Serialize)]
 struct Activity {
     paused: bool,
+    displays: Vec<OpenBackground>,
     revision: String,
     #[serde(flatten)]
     page: Option<Page>,
@@ -100,12 +102,13 @@ async fn activity(
     Query(filter): Query<Filter>,
 ) -> Result<Json<Activity>, Refusal> {
     // A program holds the owner's token, and details would show it what its own tools and apps may not.
-    let with_details = caller.is_console();
+    let is_console = caller.is_console();
     let reading = blocking::run(move |_| {
         let (gate, revision) = (&app.gate, app.gate.timeline.revision());
-        let read = || gate.timeline.page(&gate.phone.home, &gate.catalogue, &filter, page, with_details);
+        let read = || gate.timeline.page(&gate.phone.home, &gate.catalogue, &filter, page, is_console);
         let page = (known.as_ref() != Some(&revision)).then(read);
-        Ok(Activity { paused: pause::is_on(&gate.phone.home), revision, page })
+        let displays = if is_console { gate.phone.driver.backgrounds() } else { Vec::new() };
+        Ok(Activity { paused: pause::is_on(&gate.phone.home), displays, revision, page })
     });
     Ok(Json(reading.await?))
 }
@@ -146,7 +149,9 @@ async fn set_pause(
     }
     pause::set(&app.gate.phone.home, paused)?;
     if !paused {
-        app.gate.phone.driver.end_owners_turn();
+        let driver = &app.gate.phone.driver;
+        driver.end_owners_turn();
+        driver.backgrounds().iter().for_each(|open| driver.hidden_of(&open.token).end_owners_turn());
     }
     tracing::info!(paused, "Pause was switched");
     Ok(Json(Pause { paused }))

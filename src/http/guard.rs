@@ -85,7 +85,9 @@ pub async fn require_token(
     peer.trust();
     let asked = restrictions(&app, request.headers()).map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, error))?;
     let grant = if peer.is_own_user && asked.as_agent { Grant::agent("stdio")? } else { grant };
-    let caller = app.gate.policy.caller(grant, token, asked);
+    let mut query = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
+    let watching = query.find(|(name, _)| name == "display").map(|(_, token)| token.into_owned());
+    let caller = Caller { watching, ..app.gate.policy.caller(grant, token, asked) };
     request.extensions_mut().insert(Arc::new(caller));
     Ok(next.run(request).await)
 }

@@ -24,7 +24,6 @@ use super::catalogue::{Catalogue, Entry};
 use super::timeline::Timeline;
 use super::{Policy, coerce, confirm, limits};
 use crate::blocking;
-use crate::driver::Trace;
 use crate::error::{Done, Error, Kind, Reason, Result, bail};
 use crate::exec::trace;
 use crate::state::audit::Outcome;
@@ -137,7 +136,8 @@ impl Gate {
             call: Call {
                 cancelled: outer.cancelled.child_token(),
                 effects: Effects::default(),
-                trace: Some(Trace::default()),
+                // A flow brings its own to a step whose app it must learn.
+                trace: Some(outer.trace.clone().filter(|_| outer.is_replay).unwrap_or_default()),
                 ..outer.clone()
             },
             outcome: Outcome::Refused,

@@ -21,7 +21,7 @@ impl Policy {
     /// A caller under both the daemon's restrictions and those that its relay `asked` for.
     pub fn caller(&self, grant: Grant, token: Option<TokenId>, asked: Restrictions) -> Caller {
         let restrictions = self.bounds.as_ref().map(|bounds| asked.and(bounds)).unwrap_or(asked);
-        Caller { grant, token, restrictions }
+        Caller { grant, token, restrictions, watching: None }
     }
 
     pub fn check(&self, caller: &Caller, entry: &Entry) -> Result<()> {

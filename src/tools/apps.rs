@@ -68,13 +68,12 @@ pub async fn find(call: &Call, catalogue: &mut Catalogue<'_>, written: &str, fit
     let apps = call.apps().await;
     apps.resolved.clone()?;
     let app = match catalogue.find(written, fit).await {
-        Ok(app) => apps.check_limits(&app.package.name).map(|()| app),
         // The error must suggest no closed app.
         Err(_) if apps.is_limited() => open_apps(call).await?.find(written, fit).await,
-        Err(error) => Err(error),
+        found => found,
     }?;
     call.trace.iter().for_each(|trace| trace.note(|traced| traced.package = Some(app.package.name.clone())));
-    Ok(app)
+    apps.check_limits(&app.package.name).map(|()| app)
 }
 
 async fn open_apps(call: &Call) -> Result<Catalogue<'_>> {

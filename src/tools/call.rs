@@ -69,6 +69,8 @@ pub struct Caller {
     pub token: Option<TokenId>,
     /// The daemon's and the relay's, added up.
     pub restrictions: Restrictions,
+    /// The token whose hidden display the console asks for. It means nothing for any other role.
+    pub watching: Option<String>,
 }
 
 impl Caller {
@@ -119,7 +121,7 @@ pub struct Call {
     pub progress: Progress,
     pub steps: Arc<dyn Steps>,
     pub effects: Effects,
-    /// Set while the call is noted for `save_flow`.
+    /// What it saw and touched. The gate sets it.
     pub trace: Option<Trace>,
     /// It is a step of a flow, and so is not noted.
     pub is_replay: bool,

@@ -157,7 +157,11 @@ async fn wait_for(call: Call, args: Wait) -> Result<Reply> {
 impl Caller {
     /// The driver of the display that this caller's calls go to.
     pub fn driver(&self, main: &Driver) -> Driver {
-        if self.is_console() { main.clone() } else { main.of_token(&self.grant.name) }
+        match &self.watching {
+            _ if !self.is_console() => main.of_token(&self.grant.name),
+            Some(token) => main.hidden_of(token),
+            None => main.clone(),
+        }
     }
 }
 

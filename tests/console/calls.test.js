@@ -23,9 +23,9 @@ test("the timeline says who did what, where, and why not, and reads fold away", 
   const rows = {
     own: ["You, in the console in Settings", 'Tap switch "Airplane mode", which was off', "done"],
     off: ["An agent with the owner's token", "Run shell", "refused", "run_shell is switched off. The owner can switch it on by restarting with --enable shell."],
-    closed: ["claude", 'Launch app: "Notes"', "refused", "com.example.notes is closed to this agent. The owner can take it out of --deny-apps, on the daemon or in a new token."],
+    closed: ["claude in Notes", 'Launch app: "Notes"', "refused", "com.example.notes is closed to this agent. The owner can take it out of --deny-apps, on the daemon or in a new token."],
     tap: ["claude in Settings", 'Tap switch "Bluetooth", which was off', "done"],
-    launch: ["claude in Settings", 'Open com.android.settings "Settings"', "done"],
+    launch: ["claude in Settings", 'Open "Settings"', "done"],
     reads: ["110 reads · claude"],
     sms: ["claude", 'Send "<b>Late</b>" to +15555550100', "done"],
   };
@@ -56,4 +56,21 @@ test("it pages, and explains a call from before the daemon started", async (t) =
   assert.ok(await page.getByRole("button", { name: "Older" }).isDisabled());
   await page.getByRole("button", { name: "Newer" }).click();
   await says(page.locator(".call .by").first(), "new");
+});
+
+test("a tap by coordinates names its control, also while flows are noted", async (t) => {
+  const { page, logIn, open, agent } = await start(t, browser, { options: ["--enable", "flows"] });
+  await agent("tap_screen", { x: 150, y: 528 });
+  await logIn();
+  await open("Calls");
+  await says(page.locator(ROWS), 'An agent with the owner\'s token in Settings\nTap 150,528 on "All items"\ndone');
+});
+
+test("a password that is typed in a step is shown nowhere", async (t) => {
+  const { page, phone, logIn, open, agent } = await start(t, browser);
+  phone("show", "form");
+  await agent("run_steps", { steps: [{ tool: "send_text", arguments: { text: "Password", text_to_send: "Sesame" } }] });
+  await logIn();
+  await open("Calls");
+  await says(page.locator(".call .what"), 'Run steps\nType a password into password field "Password"');
 });

@@ -96,3 +96,32 @@ test("a finger swipes the phone and not the page, with the result in sight", asy
   const { y, height } = await page.locator("#result").boundingBox();
   assert.ok(y + height <= 720);
 });
+
+test("a hidden display can be watched and typed on, and no click passes from it to the phone's screen", async (t) => {
+  const { page, phone, cli, logIn, line, idle, agent } = await start(t, browser);
+  const token = cli("token", "add", "助手");
+  await agent("launch_app", { app: "Notes", background: true }, token);
+  await logIn();
+  await line("Wi-Fi").waitFor();
+  await page.getByLabel("Display").selectOption({ label: "Hidden display of 助手: Notes" });
+  await line('"Title"').click();
+  await page.keyboard.type("Milk");
+  await idle();
+  assert.match(await agent("get_ui_dump", {}, token), /="Milk"/);
+
+  // Resuming hands the display back to the agent.
+  for (const checked of [false, true]) await page.getByRole("switch", { checked }).click();
+  await page.getByRole("switch", { checked: false }).waitFor();
+  await agent("perform_system_action", { action: "END_BACKGROUND" }, token);
+  await says(page.locator("#no-picture"), "The hidden display of 助手 has closed.");
+  await page.locator("#keys").getByRole("button", { name: "Back" }).click();
+  await says(page.locator("#result"), "The hidden display of 助手 has closed.");
+  // As a page would ask that has not yet heard of the closing.
+  const own = await page.evaluate(async () => (await import("/console/daemon.js")).callTool("tap_screen", { x: 150, y: 528 }, "助手"));
+  assert.match(own.text, /hidden display is gone, so nothing was done/);
+  assert.deepEqual(JSON.parse(phone("events")).filter((event) => !event.display), []);
+
+  await page.getByLabel("Display").selectOption("");
+  await line("Wi-Fi").waitFor();
+  await page.getByLabel("Display").waitFor({ state: "hidden" });
+});

@@ -3,6 +3,7 @@
 import { appName, apps, request } from "./daemon.js";
 import { byId, element, moment, prose, say } from "./dom.js";
 import { awaitPauseState } from "./pause.js";
+import { offerDisplays } from "./screen.js";
 
 // The log on disk holds only these words, so they explain a call from before the daemon started.
 const REASONS = {
@@ -36,12 +37,13 @@ function wanted() {
   return query.toString();
 }
 
-// Also keeps Pause fresh. Returns whether there is a new call.
+// Also keeps Pause and the choice of displays fresh. Returns whether there is a new call.
 export async function refreshCalls() {
   const [query, showPause] = [wanted(), awaitPauseState()];
   const isSameQuery = query === shown.query && apps.size === shown.apps;
   const activity = await request("GET", `/console/activity?${query}${isSameQuery ? `&known=${shown.revision}` : ""}`);
   showPause(activity.paused);
+  offerDisplays(activity.displays);
   if (!activity.calls || query !== wanted()) return false;
   // An older page stands still while it is read.
   if (!isSameQuery || page === 0) showCalls(activity);
@@ -58,12 +60,14 @@ function showCalls({ calls, has_older: hasOlder }) {
   byId("call-pages").hidden = page === 0 && !hasOlder;
 }
 
+// Outside quoted text: a package before its label, and the outline's notes on a field.
+const FOR_AGENTS = /("(?:[^"\\]|\\.)*")|\b\w+(?:\.\w+)+ (?=")| hint(?= ")| \(text hidden\)| focused\b/g;
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const caller = ({ who, details }) => CALLERS[details?.role] ?? who;
 
 function callRow(call) {
   const { time, tool, outcome, ms, app, reason, details = {} } = call;
-  const what = details.summary ?? [tool.replaceAll("_", " "), details.target].filter(Boolean).join(": ");
+  const what = details.summary?.replace(FOR_AGENTS, "$1") ?? [tool.replaceAll("_", " ").replace("sms", "SMS"), details.target].filter(Boolean).join(": ");
   const by = element("p", "by", element("b", "", caller(call)), ...(app ? [" in ", element("bdi", "", appName(app))] : []));
   const when = element("time", "hint", moment(time));
   when.title = `${tool}, ${ms} ms`;

@@ -70,7 +70,7 @@ export async function request(method, path, body, { patienceMs = 90_000 } = {}) 
   return answer;
 }
 
-const rpc = (method, params) => request("POST", "/mcp", { jsonrpc: "2.0", id: 1, method, params });
+const rpc = (method, params, query = "") => request("POST", `/mcp${query}`, { jsonrpc: "2.0", id: 1, method, params });
 
 // The tools that this log-in may call.
 export const tools = new Set();
@@ -82,8 +82,9 @@ export async function loadTools() {
 }
 
 // A tool's refusal is an answer, with `failed` set. Only a daemon that cannot be asked throws.
-export async function callTool(name, args) {
-  const { result, error } = await rpc("tools/call", { name, arguments: args });
+// `display` names the token whose hidden display is meant, and is empty for the phone's own.
+export async function callTool(name, args, display) {
+  const { result, error } = await rpc("tools/call", { name, arguments: args }, display && `?${new URLSearchParams({ display })}`);
   if (error) return { failed: true, text: error.message };
   const parts = (type) => result.content.filter((part) => part.type === type);
   const [image] = parts("image");

@@ -1,8 +1,8 @@
 // The owner's taps, swipes and typing. They go to the phone one at a time.
 
-import { callTool, isOffline, tools, Unanswered } from "./daemon.js";
+import { isOffline, tools, Unanswered } from "./daemon.js";
 import { byId, say } from "./dom.js";
-import { lineAt, picture, pointIn, refreshOutline, refreshPicture } from "./screen.js";
+import { callOn, displays, lineAt, picture, pointIn, refreshOutline, refreshPicture } from "./screen.js";
 
 const DRAG_PIXELS = 8;
 // As shares of the screen's height: clear of the edges, where a swipe opens the shade or goes home.
@@ -19,14 +19,14 @@ function tell(text, failed) {
   byId("result").className = failed ? "problem" : "hint";
 }
 
-async function send({ tool, args }) {
+async function send({ tool, args, display }) {
   if (isOffline()) return { failed: true, text: "The daemon does not answer, so nothing was sent." };
   const isAimedByPicture = "image_width" in args;
   try {
     if (isAimedByPicture && !byId("live").checked && (await refreshPicture())) {
       return { failed: true, text: "The screen had changed, so nothing was sent. This is how it looks now." };
     }
-    return await callTool(tool, { ...args, observe: false });
+    return await callOn(display, tool, { ...args, observe: false });
   } catch (error) {
     const text = error instanceof Unanswered ? "The daemon did not answer. Look before you repeat that." : error.message;
     return { failed: true, text };
@@ -61,8 +61,8 @@ function act(tool, args) {
 
 function type(tool, args) {
   const last = queue.at(-1);
-  if (tool === "send_text" && last?.tool === tool) last.args.text_to_send += args.text_to_send;
-  else queue.push({ tool, args });
+  if (tool === "send_text" && last?.tool === tool && last.display === displays.value) last.args.text_to_send += args.text_to_send;
+  else queue.push({ tool, args, display: displays.value });
   if (!isBusy) work();
 }
 

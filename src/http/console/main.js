@@ -6,7 +6,7 @@ import { byId, isShown, say } from "./dom.js";
 import { wireInput } from "./input.js";
 import { examine, showClients } from "./panels.js";
 import { togglePause } from "./pause.js";
-import { refreshScreen } from "./screen.js";
+import { changeDisplay, displays, refreshScreen } from "./screen.js";
 import { showTokens, wireTokens } from "./tokens.js";
 
 const QUICKEST_MS = 400;
@@ -93,6 +93,11 @@ function showConsole() {
   byId("pause").onclick = togglePause;
   byId("log-out").onclick = logOut;
   byId("live").onchange = stir;
+  displays.onchange = () => {
+    changeDisplay();
+    byId("live").checked = true;
+    stir();
+  };
   document.onvisibilitychange = stir;
   window.onhashchange = showView;
   wireCalls(stir);

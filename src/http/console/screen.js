@@ -1,6 +1,6 @@
 // The picture and the outline: reading them, and linking them.
 
-import { callTool, tools } from "./daemon.js";
+import { appName, callTool, tools } from "./daemon.js";
 import { byId, element, say, withQuotes } from "./dom.js";
 
 // Screen text is always quoted, so it can pass for neither a line's ref nor its bounds.
@@ -9,6 +9,7 @@ const LINE = /^( *)(?:(@\d+) ?)?(.*?)(?: \[(-?\d+),(-?\d+)\]\[(-?\d+),(-?\d+)\])
 const REST_PER_READ = 4;
 
 export const picture = byId("picture");
+export const displays = byId("display");
 const highlight = byId("highlight");
 let lines = [];
 let screenSize = null;
@@ -19,10 +20,38 @@ let nextRead = 0;
 let picturesAsked = 0;
 let pictureShown = 0;
 
+// One that has closed stays chosen, so that a click meant for it cannot land on the phone's own screen.
+export function offerDisplays(open) {
+  const named = (token) => [...displays.options].find((option) => option.value === token);
+  for (const option of [...displays.options].slice(1)) {
+    option.disabled = !open.some(({ token }) => token === option.value);
+    if (option.disabled && !option.selected) option.remove();
+  }
+  for (const { token, app } of open) {
+    const option = named(token) ?? displays.appendChild(new Option("", token));
+    const text = `Hidden display of ${token}${app ? `: ${appName(app)}` : ""}`;
+    if (option.text !== text) option.text = text;
+  }
+  displays.hidden = displays.length === 1;
+}
+
+export function changeDisplay() {
+  pictureShown = ++picturesAsked;
+  showPicture({ text: "Looking…" });
+  showOutline({ text: "", failed: true });
+  say("result", "");
+  nextRead = 0;
+}
+
+export async function callOn(display, tool, args) {
+  const isOpen = [...displays.options].some((option) => option.value === display && !option.disabled);
+  return isOpen ? callTool(tool, args, display) : { failed: true, text: `The hidden display of ${display} has closed.` };
+}
+
 // Returns whether it differs from the one that was shown.
 export async function refreshPicture() {
   const number = ++picturesAsked;
-  const shot = await callTool("get_screenshot", {});
+  const shot = await callOn(displays.value, "get_screenshot", {});
   if (number < pictureShown) return false;
   pictureShown = number;
   const changed = (shot.picture ?? shot.text) !== lastPicture;
@@ -41,15 +70,15 @@ export async function refreshScreen(stirred) {
 }
 
 export async function refreshOutline() {
-  const began = performance.now();
+  const [began, display] = [performance.now(), displays.value];
   outlineIsDue = false;
-  const outline = await callTool("get_ui_dump", { bounds: true }).catch((error) => {
+  const outline = await callOn(displays.value, "get_ui_dump", { bounds: true }).catch((error) => {
     outlineIsDue = true;
     throw error;
   });
   nextRead = performance.now() + (performance.now() - began) * REST_PER_READ;
   outlineIsDue ||= outline.failed;
-  if (outline.text !== lastOutline) showOutline(outline);
+  if (outline.text !== lastOutline && display === displays.value) showOutline(outline);
 }
 
 function showPicture(shot) {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
-use crate::driver::Traced;
+use crate::driver::{Trace, Traced};
 use crate::error::{Reason, Result};
 use crate::mcp::catalogue::Entry;
 use crate::mcp::timeline::{Details, Timeline};
@@ -65,6 +65,17 @@ impl Audited {
     }
 }
 
+/// A plan that names a point and no ref is given the control that lay there.
+fn told(summary: &str, traced: &Traced) -> String {
+    let control = match &traced.touch {
+        Some((screen, points)) if points.len() == 1 && !summary.contains('@') => {
+            screen.control_at(points[0]).map(|control| format!(" on {}", screen.line(control)))
+        }
+        _ => None,
+    };
+    brief(&format!("{summary}{}", control.unwrap_or_default()))
+}
+
 /// The first line, without the screen that may follow it.
 fn brief(text: &str) -> String {
     let line = text.lines().next().unwrap_or_default().trim_end_matches(" The screen now:");
@@ -78,7 +89,8 @@ impl Drop for Audited {
         if self.is_read && caller.is_console() {
             return;
         }
-        let (known, app) = (effects.lock(), trace.as_ref().and_then(|trace| self.app(&trace.take())));
+        let traced = trace.as_ref().map(Trace::get).unwrap_or_default();
+        let (known, app) = (effects.lock(), self.app(&traced));
         for (place, Use { name, what, verdict }) in known.uses.iter().enumerate().rev() {
             let outcome = match (verdict, self.outcome) {
                 (Verdict::Shown, _) => Outcome::Done,
@@ -93,10 +105,15 @@ impl Drop for Audited {
                 outcome,
                 ms: self.began.elapsed().as_millis() as u64,
                 app: app.clone(),
-                reason: reason.or((outcome == Outcome::Refused).then_some(Reason::NotPossible)),
+                reason: reason.or(matches!(outcome, Outcome::Refused | Outcome::Failed).then_some(Reason::NotPossible)),
             };
             let (summary, target) = match place {
-                0 => (known.summary.as_deref().filter(|_| !self.is_read).map(brief), self.target.clone()),
+                // Its plan lists the steps' arguments, passwords among them. Each step has a row of its own.
+                0 if *name == "run_steps" => (None, None),
+                0 => (
+                    known.summary.as_deref().filter(|_| !self.is_read).map(|summary| told(summary, &traced)),
+                    self.target.clone(),
+                ),
                 _ => ((!what.is_empty()).then(|| (*what).into()), None),
             };
             let details = Details { role: caller.grant.role, summary, target, message };

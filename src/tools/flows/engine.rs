@@ -238,7 +238,11 @@ impl<'a> Engine<'a> {
     }
 
     fn step_call(&self) -> Call {
-        Call { deadline: self.deadline.unwrap_or_else(|| Instant::now() + CALL_LIMIT), ..self.call.clone() }
+        Call {
+            deadline: self.deadline.unwrap_or_else(|| Instant::now() + CALL_LIMIT),
+            trace: None,
+            ..self.call.clone()
+        }
     }
 
     /// Calls a tool that acts.
@@ -247,7 +251,7 @@ impl<'a> Engine<'a> {
         let call = Call { trace: trace.clone(), ..self.step_call() };
         let result = call.steps.try_run(&call, name, Work::Arguments(arguments)).await;
         // A flow may name an app by its label, and crashes are recorded by package.
-        if let Some(package) = trace.and_then(|trace| trace.take().package) {
+        if let Some(package) = trace.and_then(|trace| trace.get().package) {
             self.follow(package);
         }
         self.last_action = Instant::now();

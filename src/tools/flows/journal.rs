@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde_json::Value;
 
 use super::choose::{self, Chosen};
-use crate::driver::{Trace, Traced};
+use crate::driver::Traced;
 use crate::error::Result;
 use crate::flow::KEYS;
 use crate::screen::{Point, Rect, Screen};
@@ -89,8 +89,7 @@ pub fn noted(
     if !NOTED.contains(&tool) || call.is_replay || call.steps.permits(&call, "save_flow").is_err() {
         return plan(call, arguments);
     }
-    let trace = Trace::default();
-    call.trace = Some(trace.clone());
+    let trace = call.trace.get_or_insert_default().clone();
     let planning = plan(call.clone(), arguments.clone())?;
     Ok(Box::pin(async move {
         let mut plan = planning.await?;
@@ -98,7 +97,7 @@ pub fn noted(
         plan.action = Box::pin(async move {
             let reply = action.await?;
             if !reply.failed {
-                let entry = crate::blocking::run(move |_| Ok(entry(tool, &arguments, &trace.take()))).await;
+                let entry = crate::blocking::run(move |_| Ok(entry(tool, &arguments, &trace.get()))).await;
                 call.phone
                     .flows
                     .journals()
