@@ -161,3 +161,8 @@ pub fn is_id(text: &str) -> bool {
 pub fn time_of(milliseconds: i64) -> Option<Timestamp> {
     Timestamp::from_millisecond(milliseconds).ok().filter(|_| milliseconds > 0)
 }
+
+/// Android's own, Google's and the vendors' are named alike. With another, an SMS may be found only as a wait ends.
+pub fn is_sms_app(package: &str) -> bool {
+    matches!(package.rsplit('.').next(), Some("mms" | "messaging" | "messages" | "message"))
+}

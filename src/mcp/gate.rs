@@ -186,6 +186,9 @@ impl Gate {
             Ok(_) => Outcome::Done,
         };
         audited.note_result(&result);
+        if let Some(job) = call.effects.lock().job.take() {
+            tokio::spawn(audit_at_end(audited, job));
+        }
         result
     }
 
@@ -291,6 +294,18 @@ impl Gate {
             |_| Error::new("The owner cannot be asked while another call is acting. Nothing was done; try again.");
         timeout(QUIET_WAIT, self.acting.write()).await.map_err(busy)
     }
+}
+
+/// A call that left a job running goes into the log once that has ended, with the job's outcome.
+async fn audit_at_end(mut audited: Audited, job: BoxFuture<'static, Result<Reply>>) {
+    audited.outcome = Outcome::Unknown;
+    let result = job.await;
+    audited.note_result(&result);
+    audited.outcome = match result {
+        Ok(_) => Outcome::Done,
+        Err(error) if error.done() == Done::Unknown => Outcome::Unknown,
+        Err(_) => Outcome::Failed,
+    };
 }
 
 /// A handler that comes upon a large screen goes on off the runtime's thread.

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::Call;
+use futures_util::future::BoxFuture;
+
+use super::{Call, Reply};
 use crate::error::Result;
 
 /// What the gate has learnt of one call.
@@ -15,6 +17,8 @@ pub struct Known {
     pub uses: Vec<Use>,
     /// The call is past its plan, so it cannot wait for an answer.
     pub is_acting: bool,
+    /// The outcome of a job that goes on after the call.
+    pub job: Option<BoxFuture<'static, Result<Reply>>>,
     /// Its latest plan, as the owner would be told it.
     pub summary: Option<String>,
 }

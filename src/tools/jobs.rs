@@ -124,10 +124,17 @@ where
     });
     // A client that leaves now never learns the job's id, so the job ends with its call.
     if let Some(reply) = call.cancelled.run_until_cancelled(job.clone().wait(call, patience)).await {
+        job.leave_to_audit(call);
         return reply;
     }
     cancelled.cancel();
-    job.wait(call, Patience { timeout: None }).await
+    let reply = job.clone().wait(call, Patience { timeout: None }).await;
+    job.leave_to_audit(call);
+    reply
+}
+
+fn vanished() -> Error {
+    Error::outcome_unknown("The daemon met a fault of its own; please report it")
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -150,6 +157,17 @@ impl Job {
         self.state.borrow().outcome.is_none() && self.state.has_changed().is_ok()
     }
 
+    /// If it outlasts `call`, that call's line in the audit log waits for its outcome.
+    fn leave_to_audit(mut self, call: &Call) {
+        if self.is_running() {
+            call.effects.lock().job = Some(Box::pin(async move {
+                let ended = self.state.wait_for(|state| state.outcome.is_some()).await;
+                let outcome = ended.ok().and_then(|state| state.outcome.clone());
+                outcome.unwrap_or_else(|| Err(vanished())).map(Reply::text)
+            }));
+        }
+    }
+
     async fn wait(mut self, call: &Call, patience: Patience) -> Result<Reply> {
         let patience = Duration::try_from_secs_f64(patience.timeout.unwrap_or(USUAL_WAIT)).unwrap_or_default();
         let mut told = None;
@@ -162,7 +180,7 @@ impl Job {
         });
         let has_vanished = timeout(patience.min(call.time_left().saturating_sub(REPLY_TIME)), ended).await;
         if has_vanished.is_ok_and(|ended| ended.is_err()) {
-            return Err(Error::outcome_unknown("The daemon met a fault of its own; please report it"));
+            return Err(vanished());
         }
         let State { progress, outcome } = self.state.borrow().clone();
         let share = match progress {

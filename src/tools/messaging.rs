@@ -65,7 +65,10 @@ async fn send_sms(call: Call, SendSms { to, text, sim, allow_repeat }: SendSms) 
     let text = message_text(&text)?;
     termux::program(call.exec())?;
     let (to, ()) = tokio::try_join!(Recipient::find(&call, &to), check_sim(&call, sim))?;
-    let attempt = Attempt::new(&call, &number::ending(to.number.as_str()).to_string(), &text, allow_repeat);
+    // A reply to the SMS app's notification knows only the contact's name.
+    let mut names = vec![number::ending(to.number.as_str()).to_string()];
+    names.extend(to.name.as_deref().map(ledger::texts_with));
+    let attempt = Attempt::new(&call, &names, &text, allow_repeat);
     attempt.check()?;
     let from = sim.map(|sim| format!(" from SIM {sim}")).unwrap_or_default();
     let for_owner = format!("send {} to {to:#}{from}", quoted(&text));

@@ -23,6 +23,8 @@ pub const STATED: &str = "%a %F %R%:z";
 pub enum Tense {
     Past,
     Future,
+    /// As `Future`, but a bare weekday is the first from this day on: the end of "friday to monday".
+    From(Date),
 }
 
 /// A day, a time of day, or both, on the phone's clock.
@@ -163,6 +165,10 @@ mod tests {
             ("2027-03-15", "monday|next Monday|下周一|星期一|in 5 days|15/3|3/15/2027"),
             ("2027-03-12", "the day after tomorrow|后天|this friday|这周五|fri"),
             ("2028-01-05", "jan 5|1月5号"),
+            ("2027-03-11 07:30", "明天早7点半|tomorrow half past seven am|seven thirty tomorrow morning"),
+            ("2027-03-10 20:45", "晚8点45|eight forty-five pm|今天夜里八点三刻"),
+            ("2027-03-11 05:00", "tonight at 5 am|today night 5:00 a.m."),
+            ("2027-03-10 16:00", "tonight at 4 pm|this evening 4pm"),
         ];
         for (moment, forms) in cases {
             for form in forms.split('|') {
@@ -176,6 +182,7 @@ mod tests {
         let cases = [
             ("at 3", "03:00 or 15:00"),
             ("明天7点半", "07:30 or 19:30"),
+            ("half past three", "03:30 or 15:30"),
             ("wednesday", "2027-03-10 or 2027-03-17"),
             ("next friday", "2027-03-12 or 2027-03-19"),
             ("3/4/2027", "2027-03-04 or 2027-04-03"),
@@ -193,6 +200,20 @@ mod tests {
         {
             assert!(understood(written).unwrap_err().to_string().starts_with("start cannot be"), "{written}");
         }
+    }
+
+    #[test]
+    fn a_list_of_weekdays_may_share_its_first_word() {
+        let numbers = |written| Some(Vec::from_iter(weekdays(written)?.iter().map(|day| day.to_monday_one_offset())));
+        for form in ["每周一三五", "周一、三、五", "星期一，三和五", "Mon/Wed/Fri", "周一周三周五"]
+        {
+            assert_eq!(numbers(form), Some(vec![1, 3, 5]), "{form}");
+        }
+        for form in ["周一至五", "周一到周五", "每个工作日", "mon-fri"] {
+            assert_eq!(numbers(form), Some(vec![1, 2, 3, 4, 5]), "{form}");
+        }
+        assert_eq!(numbers("周六日"), Some(vec![6, 7]));
+        assert_eq!(numbers("weekdays except friday"), None);
     }
 
     #[test]

@@ -1,12 +1,16 @@
 //! The last hour's messages, for the cap and the repeat guard. It is on disk, so that a restart forgets nothing.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use crate::android::notifications::is_sms_app;
 use crate::error::{Because, Result, bail};
 use crate::state::secrets::{random_id, sha256_hex};
+use crate::termux::number::{self, Number};
+use crate::text::{fold, quoted};
 use crate::tools::{Call, Phone};
 
 const FILE: &str = "sms-ledger.json";
@@ -31,22 +35,40 @@ impl Entry {
     }
 }
 
+fn digest(salt: &str, message: &str) -> String {
+    sha256_hex(format!("{salt}{message}"))
+}
+
+/// The name of a text conversation, from a contact's name or a number.
+pub fn texts_with(party: &str) -> String {
+    if Number::is_meant(party) { number::ending(party).to_string() } else { format!("sms {}", quoted(&fold(party))) }
+}
+
+/// The name of a notification's conversation. Apps put the count of unread messages in the title, and that changes.
+pub fn conversation(package: &str, title: &str) -> String {
+    static COUNT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r" *[(（\[]\d+[^\d)）\]]*[)）\]](?::.*)?$").expect("the pattern is valid"));
+    let party = COUNT.replace(title, "");
+    if is_sms_app(package) { texts_with(&party) } else { format!("{package} {}", quoted(&party)) }
+}
+
 /// One message that is about to be sent.
 #[derive(Clone)]
 pub struct Attempt {
     phone: Arc<Phone>,
-    message: String,
+    /// Under the name that it is counted by, then under the recipient's other names.
+    messages: Vec<String>,
     salt: String,
     allow_repeat: bool,
     cap: u32,
 }
 
 impl Attempt {
-    /// `to` is the end of a number, or a conversation.
-    pub fn new(call: &Call, to: &str, text: &str, allow_repeat: bool) -> Self {
-        let message = format!("{to} {text}");
+    /// `to` holds the recipient's names: the end of a number, or a conversation. The first is the one kept.
+    pub fn new(call: &Call, to: &[String], text: &str, allow_repeat: bool) -> Self {
+        let messages = to.iter().map(|to| format!("{to} {text}")).collect();
         let cap = call.caller.restrictions.sms_per_hour.unwrap_or_default();
-        Self { phone: call.phone.clone(), message, salt: random_id(), allow_repeat, cap }
+        Self { phone: call.phone.clone(), messages, salt: random_id(), allow_repeat, cap }
     }
 
     /// Whether it could be sent now.
@@ -71,7 +93,7 @@ impl Attempt {
         self.change(|attempt, entries| {
             attempt.judge(entries)?;
             let (salt, time) = (attempt.salt.clone(), Timestamp::now().as_second());
-            entries.push(Entry { time, digest: attempt.digest(&salt), salt, answered: false });
+            entries.push(Entry { time, digest: digest(&salt, &attempt.messages[0]), salt, answered: false });
             Ok(())
         })
         .await
@@ -96,7 +118,8 @@ impl Attempt {
 
     fn judge(&self, entries: &[Entry]) -> Result<()> {
         let is_repeated = |entry: &&Entry| {
-            (entry.age() < REPEAT_WINDOW || !entry.answered) && entry.digest == self.digest(&entry.salt)
+            let is_same = |message: &String| entry.digest == digest(&entry.salt, message);
+            (entry.age() < REPEAT_WINDOW || !entry.answered) && self.messages.iter().any(is_same)
         };
         if let Some(earlier) = entries.iter().rfind(is_repeated).filter(|_| !self.allow_repeat) {
             bail!(
@@ -115,10 +138,6 @@ impl Attempt {
                 HOUR.saturating_sub(entry.age()).div_ceil(60)
             ),
         }
-    }
-
-    fn digest(&self, salt: &str) -> String {
-        sha256_hex(format!("{salt}{}", self.message))
     }
 
     fn recent(&self) -> Result<Vec<Entry>> {

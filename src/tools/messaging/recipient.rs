@@ -15,7 +15,7 @@ const CANDIDATES_SHOWN: usize = 8;
 const TAIL: usize = 4;
 
 pub struct Recipient {
-    name: Option<String>,
+    pub name: Option<String>,
     pub number: Number,
     /// The caller may not read the contacts, so it is told only the last digits.
     is_masked: bool,

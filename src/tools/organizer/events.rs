@@ -134,7 +134,7 @@ impl Request {
 
 fn minutes_before(written: &str) -> Result<Option<i64>> {
     let folded = fold(written);
-    let amount = folded.trim_end_matches(" before").trim_start_matches("提前");
+    let amount = folded.trim_end_matches(" before").trim_start_matches("提前").trim_end_matches(['之', '前']);
     match amount.parse().ok().or_else(|| Some(when::length(amount)?.as_mins())) {
         None if amount == "none" => Ok(None),
         Some(minutes @ 0..=EARLIEST_REMINDER) => Ok(Some(minutes)),

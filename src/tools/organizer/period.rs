@@ -28,17 +28,18 @@ enum End {
 impl Written {
     /// `None` if nothing was written.
     pub fn read(start: Option<&str>, end: Option<&str>, all_day: Option<bool>, now: &Zoned) -> Result<Option<Self>> {
-        let read = |name, written: &str, now: &Zoned| {
-            let when = When::parse(name, written, now, Tense::Future)?;
+        let read = |name, written: &str, tense| {
+            let when = When::parse(name, written, now, tense)?;
             if let Some(time) = when.time.filter(|_| when.could_be_afternoon) {
                 let [early, late] = [time, time + DAY / 2].map(|time| time.strftime("%R"));
                 bail!("{} could be {early} or {late}. Write one of those, or add am or pm.", quoted(written));
             }
             Ok(when)
         };
-        let start = start.map(|start| read("start", start, now)).transpose()?;
+        let start = start.map(|start| read("start", start, Tense::Future)).transpose()?;
+        let tense = start.as_ref().and_then(|start| start.day).map_or(Tense::Future, Tense::From);
         let end =
-            end.map(|end| length(end).map_or_else(|| read("end", end, now).map(End::At), |it| Ok(End::After(it))));
+            end.map(|end| length(end).map_or_else(|| read("end", end, tense).map(End::At), |it| Ok(End::After(it))));
         let end = end.transpose()?;
         Ok((start.is_some() || end.is_some() || all_day.is_some()).then_some(Self { start, end, all_day }))
     }

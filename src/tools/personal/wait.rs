@@ -17,14 +17,14 @@ use tokio_util::sync::CancellationToken;
 
 use self::cursor::Cursor;
 pub use self::cursor::Cursors;
-use self::filter::{Filter, is_sms_app};
+use self::filter::Filter;
 use self::news::{Found, News};
 use super::clock::Clock;
 use super::notifications::{REDACTED, row, without_bridge};
 use super::page::{excerpt, party};
 use crate::android::bridge::{Failure, Listener};
 use crate::android::getprop;
-use crate::android::notifications::Notification;
+use crate::android::notifications::{Notification, is_sms_app};
 use crate::android::pm::AppAccess;
 use crate::error::{Error, Result, bail};
 use crate::termux::sms;

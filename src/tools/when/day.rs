@@ -2,6 +2,7 @@
 
 use jiff::Span;
 use jiff::civil::{Date, Weekday};
+use regex::Captures;
 
 use super::words::{Words, pattern};
 use super::{Tense, Unclear};
@@ -30,7 +31,11 @@ pub fn take(words: &mut Words, today: Date, tense: Tense) -> Result<Option<Date>
 
 /// The days on which something repeats: `mon, wed`, `weekdays`, `daily`, `每天`.
 pub fn weekdays(written: &str) -> Option<Vec<Weekday>> {
-    let (mut words, mut days) = (Words::new(written)?, Vec::new());
+    // In 周一三五 and 周一至五, one 周 serves all the days.
+    let each = |list: &Captures| pattern!("[一二三四五六日天]").replace_all(&list[1], "周$0").into_owned();
+    let written = pattern!("(?:周|週|星期|礼拜|禮拜)([一二三四五六日天][一二三四五六日天、,，和到至 -]*)")
+        .replace_all(written, each);
+    let (mut words, mut days) = (Words::new(&written)?, Vec::new());
     let groups = [
         (pattern!(r"\b(?:daily|every ?day)\b|每天"), Weekday::Monday, 7),
         (pattern!(r"\bweekdays?\b|工作日"), Weekday::Monday, 5),
@@ -45,7 +50,7 @@ pub fn weekdays(written: &str) -> Option<Vec<Weekday>> {
             days.extend(first.cycle_forward().take(take_weekday(&mut words)?.1.since(first) as usize + 1));
         }
     }
-    words.skip(pattern!(r#"\b(?:every|on|and)\b|[,、每和\[\]"]"#));
+    words.skip(pattern!(r#"\b(?:every|on|and)\b|[,、/每个和\[\]"]"#));
     days.sort_by_key(|day| day.to_monday_zero_offset());
     days.dedup();
     (words.is_used_up() && !days.is_empty()).then_some(days)
@@ -68,6 +73,9 @@ fn take_weekday(words: &mut Words) -> Option<(String, Weekday)> {
 }
 
 fn of_weekday(which: &str, weekday: Weekday, today: Date, tense: Tense) -> Result<Date, Unclear> {
+    if let ("", Tense::From(first)) = (which, tense) {
+        return after(first, weekday.since(first.weekday()).into());
+    }
     let ahead = i64::from(weekday.since(today.weekday()));
     // A Chinese week begins on Monday.
     let in_this_week = i64::from(weekday.to_monday_zero_offset() - today.weekday().to_monday_zero_offset());
@@ -149,11 +157,11 @@ fn nearest(year: &str, month: &str, day: &str, today: Date, tense: Tense) -> Opt
     if let Ok(year) = year.parse() {
         return Date::new(year, month?, day).ok();
     }
-    let step = if tense == Tense::Future { 1 } else { -1 };
+    let step = if tense == Tense::Past { -1 } else { 1 };
     let months =
         (0..=MONTHS_SEARCHED).map(|count| today.first_of_month().saturating_add(Span::new().months(count * step)));
     months
         .filter(|first| month.is_none_or(|month| month == first.month()))
         .filter_map(|first| first.with().day(day).build().ok())
-        .find(|date| if tense == Tense::Future { *date >= today } else { *date <= today })
+        .find(|date| if tense == Tense::Past { *date <= today } else { *date >= today })
 }

@@ -15,6 +15,10 @@ pub enum Period {
     Pm,
     /// It runs past midnight, into the next day.
     Night,
+    /// The night's part that lies in the next day, as in `tonight at 5 am`.
+    NightAm,
+    /// As in `tonight at 4 pm`.
+    NightPm,
     Midnight,
 }
 
@@ -39,12 +43,20 @@ pub fn take_period(words: &mut Words) -> Result<Option<Period>, Unclear> {
     };
     match (period, mark) {
         (Period::Morning, Some(Period::Pm)) | (Period::Pm, Some(Period::Am)) => Err(Unclear::Unknown),
+        (Period::Night, Some(Period::Am)) => Ok(Some(Period::NightAm)),
+        (Period::Night, Some(_)) => Ok(Some(Period::NightPm)),
         _ => Ok(Some(period)),
     }
 }
 
 /// Takes the time of day, if there is one, and joins it with the day.
 pub fn take(words: &mut Words, period: Option<Period>, day: Option<Date>, zone: &TimeZone) -> Result<When, Unclear> {
+    // Spoken forms get the shape of 7点30, whose hour may be of either half of the day.
+    if let Some([part, hour]) = words.take(pattern!(r"\b(half|(?:a )?quarter) past (\d\d?)\b")) {
+        words.add(&format!("{hour}点{}", if part == "half" { 30 } else { 15 }));
+    } else if let Some([hour, minute]) = words.take(pattern!(r"(?:^| )(\d\d?) (?:h )?(\d\d)(?:$| )")) {
+        words.add(&format!("{hour}点{minute}"));
+    }
     let clock = pattern!(concat!(
         r"(\bt )?\b(\d\d?)(?:([:.])(\d\d)(?::(\d\d)(?:\.\d+)?)?| ?(?:点钟?|时)(?: ?(\d\d?) ?分?)?整?| o'clock|\b)",
         r"(?: ?(z\b|utc\b|[+-]\d\d:?\d\d))?"
@@ -68,11 +80,12 @@ pub fn take(words: &mut Words, period: Option<Period>, day: Option<Date>, zone: 
             return Err(Unclear::Because(format!("could be {early} or {late}. Write one of those, or add am or pm")));
         }
         (None, _) | (Some(Period::Am | Period::Morning), 0..=11) | (Some(Period::Noon), 11..=14) => hour,
-        (Some(Period::Pm), 12..=23) | (Some(Period::Night), 17..=24) => hour,
+        (Some(Period::Pm), 12..=23) | (Some(Period::Night | Period::NightPm), 17..=24) => hour,
         (Some(Period::Am), 12) => 0,
         (Some(Period::Noon), 1..=2) | (Some(Period::Pm), 1..=11) | (Some(Period::Night), 5..=12) => hour + 12,
-        (Some(Period::Midnight), 12) => 24,
-        (Some(Period::Night), 0..=4) => hour + 24,
+        (Some(Period::NightPm), 1..=12) => hour + 12,
+        (Some(Period::Midnight | Period::NightAm), 12) => 24,
+        (Some(Period::Night), 0..=4) | (Some(Period::NightAm), 0..=11) => hour + 24,
         _ => return Err(Unclear::Unknown),
     };
     if period.is_none() && (hour, minute) > (24, 0) {

@@ -5,8 +5,8 @@ use regex::{Captures, Regex};
 use crate::text::{fold, with_ascii_digits};
 
 const LENGTH_LIMIT: usize = 200;
-const NUMBERS: [&str; 12] =
-    ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
+const NUMBERS: &str = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
+const TENS: [&str; 4] = ["twenty", "thirty", "forty", "fifty"];
 /// Other spellings, each with the one that the patterns know. They are replaced in this order.
 const SPELLINGS: [(&str, &str); 25] = [
     ("點", "点"),
@@ -58,11 +58,13 @@ impl Words {
         // A weekday's numeral must not run into the hour's, as in 周三三点.
         let text = pattern!("周([一二三四五六1-7])").replace_all(&text, "周$1 ");
         let text = pattern!("[零一二三四五六七八九十]+").replace_all(&text, |found: &Captures| in_digits(&found[0]));
+        // 晚8点 is short for 晚上8点, but 晚一点 means "a little later".
+        let text = pattern!(r"(^|[^傍])([早晚]) ?([4-9]|\d\d)").replace_all(&text, "${1}${2}上${3}");
         let text = pattern!(r"(\d)([a-z])").replace_all(&text, "$1 $2");
         let text = pattern!(r"([a-z])(\d)").replace_all(&text, "$1 $2");
-        let number = |word: &str| NUMBERS.iter().position(|it| *it == word).map(|index| (index + 1).to_string());
-        let words: Vec<String> = text.split_whitespace().map(|word| number(word).unwrap_or(word.into())).collect();
-        Some(Self(words.join(" ")))
+        let text = Vec::from_iter(text.split_whitespace()).join(" ");
+        let spelt = pattern!(format!(r"\b(?:({0})(?:[ -]({1}))?|({1}))\b", TENS.join("|"), NUMBERS.replace(' ', "|")));
+        Some(Self(spelt.replace_all(&text, spelt_in_digits).into_owned()))
     }
 
     pub fn as_str(&self) -> &str {
@@ -89,6 +91,14 @@ impl Words {
     pub fn skip(&mut self, pattern: &Regex) {
         self.0 = pattern.replace_all(&self.0, " ").into_owned();
     }
+}
+
+/// The groups are the tens, the units after them, and a number under twenty alone.
+fn spelt_in_digits(found: &Captures) -> String {
+    let word = |group| found.get(group).map(|word| word.as_str());
+    let tens = TENS.iter().position(|it| Some(*it) == word(1)).map_or(0, |index| 20 + 10 * index);
+    let units = NUMBERS.split(' ').position(|it| Some(it) == word(2).or(word(3))).map_or(0, |index| index + 1);
+    (tens + units).to_string()
 }
 
 /// 二十五 is 25, and 二零二七 is 2027.

@@ -4,11 +4,29 @@ use serde_json::{Value, json};
 use simulated_phone::{Answer, End, apk};
 
 use super::{APP, file, ran, serve};
-use crate::support::{assert_has, eventually};
+use crate::support::{Daemon, Running, assert_has, eventually};
 
 fn job(reply: &str) -> Value {
     assert_has(reply, "Still running: ");
     json!({ "job": reply.rsplit_once("job=").unwrap().1 })
+}
+
+fn audited(daemon: &Daemon, tool: &str) -> Vec<Value> {
+    let log = std::fs::read_to_string(daemon.rig.state_file("audit.jsonl")).unwrap_or_default();
+    let records = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    records.filter(|record| record["tool"] == tool).map(|record| record["outcome"].clone()).collect()
+}
+
+/// It takes the 50 s that one call waits.
+#[test]
+fn the_command_line_waits_for_the_end_of_a_job() {
+    let daemon = serve(&[]);
+    daemon.phone.answer("screenrecord", Answer::only(End::Hold));
+    let mut call = Running::start(&mut daemon.rig.command(&["call", "record_screen", "path=a.mp4", "seconds=180"]));
+    eventually("the first call ends", || call.printed().contains("Still running: "));
+    daemon.phone.release("screenrecord");
+    call.line_with("Recorded 180 s");
+    assert!(call.wait().success());
 }
 
 #[test]
@@ -42,6 +60,8 @@ fn a_long_recording_is_kept_unless_the_owner_pauses() {
     let kept = record("kept.mp4");
     daemon.phone.release("screenrecord");
     assert_has(&daemon.ok("wait_for_job", kept), "Recorded 180 s");
+    eventually("both are in the log", || audited(&daemon, "record_screen").len() == 2);
+    assert_eq!(audited(&daemon, "record_screen"), ["failed", "done"]);
     let videos = std::fs::read_dir(daemon.rig.scratch("root")).unwrap().map(|file| file.unwrap().file_name());
     assert_eq!(Vec::from_iter(videos), ["kept.mp4"]);
 }

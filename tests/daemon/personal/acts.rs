@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use simulated_phone::Fault;
-use simulated_phone::termux_api::{Button, Notification, Personal};
+use simulated_phone::termux_api::{Button, Contact, Notification, Personal};
 
 use super::in_termux;
 use super::wait::{CHAT, chat, locked, plain, said};
@@ -70,6 +70,24 @@ fn a_reply_is_held_as_a_repeat_and_counts_towards_the_cap() {
     daemon.ok(TOOL, on_newest(&daemon, json!({ "text": "Yes", "allow_repeat": true })));
     assert_has(&daemon.err(TOOL, on_newest(&daemon, json!({ "text": "More" }))), "cap of 3");
     assert_eq!(acts(&daemon), ["Ann: Reply Yes"; 2]);
+}
+
+#[test]
+fn a_repeat_is_held_under_a_new_count_in_the_title_and_as_a_text_message() {
+    let daemon = locked(&[]);
+    let yes = || on_newest(&daemon, json!({ "text": "Yes" }));
+    daemon.phone.post(chat("Ann", &[said("Ann", "Lunch?")]));
+    daemon.ok(TOOL, yes());
+    for title in ["Ann (2 messages)", "Ann（3条新消息）"] {
+        daemon.phone.post(chat(title, &[said("Ann", "Well?")]));
+        assert_has(&daemon.err(TOOL, yes()), "probable repeat");
+    }
+    let bo = Contact { name: "Bo Li".into(), number: "+12025550111".into() };
+    daemon.phone.personal().set(Some(Personal { contacts: vec![bo], ..Personal::default() }));
+    daemon.phone.receive_sms("+12025550111", "Coming?");
+    daemon.ok(TOOL, yes());
+    assert_has(&daemon.err("send_sms", json!({ "to": "bo li", "text": "Yes" })), "probable repeat");
+    assert_eq!(acts(&daemon), ["Ann: Reply Yes", "Bo Li: Reply Yes"]);
 }
 
 #[test]

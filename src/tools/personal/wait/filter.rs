@@ -1,6 +1,6 @@
 //! Which messages a wait is for.
 
-use crate::android::notifications::Notification;
+use crate::android::notifications::{Notification, is_sms_app};
 use crate::error::Result;
 use crate::termux::sms;
 use crate::text::name_key;
@@ -69,9 +69,4 @@ impl Filter {
         let is_news = self.is_narrow || !notification.is_ongoing();
         is_of_source && is_news && (matches || notification.is_redacted)
     }
-}
-
-/// Android's own, Google's and the vendors' are named alike. With another, an SMS may be found only as a wait ends.
-pub fn is_sms_app(package: &str) -> bool {
-    matches!(package.rsplit('.').next(), Some("mms" | "messaging" | "messages" | "message"))
 }

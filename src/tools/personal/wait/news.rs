@@ -6,8 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use jiff::{SignedDuration, Timestamp};
 
 use super::cursor::{Position, Seen, Told};
-use super::filter::{Filter, is_sms_app};
-use crate::android::notifications::{Flags, Message, Notification};
+use super::filter::Filter;
+use crate::android::notifications::{Flags, Message, Notification, is_sms_app};
 use crate::termux::{number, sms};
 use crate::tools::personal::clock::Clock;
 

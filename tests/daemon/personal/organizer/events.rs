@@ -182,3 +182,11 @@ fn a_dry_run_and_a_closed_calendar_app_change_nothing() {
     assert_has(&daemon.err(ADD, dentist()), "a.agenda is closed");
     assert_has(&daemon.err("list_calendar_events", json!({})), "a.agenda is closed");
 }
+
+#[test]
+fn a_weekday_as_the_end_is_the_first_from_the_start_on() {
+    let daemon = serve(&[]);
+    let trip = json!({ "title": "Trip", "start": "2090-03-03", "end": "monday", "reminder": "15分钟前" });
+    assert_has(&daemon.ok(ADD, trip), "Fri 2090-03-03 to Mon 2090-03-06 all day");
+    assert_eq!(reminders(&daemon), ["15"]);
+}
