@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use launch::BACKGROUND_FROM;
-pub use registry::OpenBackground;
 pub(super) use registry::Registry;
+pub use registry::{Holder, OpenBackground};
 use tokio::time::Instant;
 
 use super::snapshot::Snapshot;
@@ -18,11 +18,11 @@ use crate::android::bridge::{Bridge, Toast};
 use crate::android::window::Status;
 use crate::error::{Error, Result, bail};
 
-const GONE: &str = "Your hidden display is gone, so nothing was done. It goes after 10 idle minutes, or with the \
-                    daemon or its bridge. launch_app with background=true opens another, and END_BACKGROUND returns \
-                    you to the owner's screen.";
-const LOCKED: &str = "The phone is locked or its screen is off, so the hidden display is closed too and nothing was \
-                      done. The owner can unlock it, or restart with --background-while-locked.";
+const GONE: &str = "Your hidden display is gone, so nothing was done. It goes with a failed first launch, after 10 \
+                    idle minutes, or with the daemon or its bridge. launch_app with background=true opens another, \
+                    and END_BACKGROUND returns you to the owner's screen.";
+const LOCKED: &str = "The phone is locked or its screen is off, so nothing was done: a hidden display cannot be \
+                      used meanwhile. The owner can unlock it, or restart with --background-while-locked.";
 
 /// One token's hidden display.
 pub(super) struct Background {
@@ -62,13 +62,13 @@ impl Background {
 
 impl Driver {
     /// The driver of the display that a token's calls go to. Call it on the main display's.
-    pub fn of_token(&self, name: &str) -> Self {
-        self.registry.of(name).map_or_else(|| self.clone(), |background| self.on(background))
+    pub fn of_token(&self, holder: &Holder) -> Self {
+        self.registry.of(holder).map_or_else(|| self.clone(), |background| self.on(background))
     }
 
     /// As [`Self::of_token`], but never the main display: where the token has no hidden one, every call fails.
     pub fn hidden_of(&self, name: &str) -> Self {
-        self.on(self.registry.of(name).unwrap_or_else(|| Background::new(self.bridge.lost_display())))
+        self.on(self.registry.named(name).unwrap_or_else(|| Background::new(self.bridge.lost_display())))
     }
 
     pub fn is_background(&self) -> bool {

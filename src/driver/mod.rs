@@ -32,7 +32,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use action::Action;
 pub use apps::AppRules;
-pub use background::{BACKGROUND_FROM, OpenBackground};
+pub use background::{BACKGROUND_FROM, Holder, OpenBackground};
 pub use observe::Observation;
 pub use probe::{Probe, Route};
 pub use screenshot::{Crop, Shot};
@@ -95,6 +95,7 @@ pub struct ScreenCall {
     pub driver: Driver,
     /// The token's name.
     pub name: String,
+    pub holder: Holder,
     pub access: Access,
     pub rules: Arc<AppRules>,
     /// Passes the shell toolset's check, before input goes to a protected app.

@@ -60,6 +60,11 @@ impl Issued {
 pub struct TokenId(String);
 
 impl TokenId {
+    /// Enough of it to tell two tokens of one name apart. A sign-in keeps it when it is refreshed.
+    pub fn short(&self) -> &str {
+        self.0.get(..16).unwrap_or(&self.0)
+    }
+
     /// False too if the file cannot be read.
     pub fn is_valid(&self, home: &Home) -> bool {
         let holds = |stored: Stored| {

@@ -87,10 +87,7 @@ async fn open_apps(call: &Call) -> Result<Catalogue<'_>> {
 pub async fn changeable(call: &Call, written: &str) -> Result<App> {
     let app = find(call, &mut catalogue(call).await?, written, Match::Exact).await?;
     refuse_protected(&app)?;
-    let screen = call.screen();
-    if screen.driver.is_background() {
-        screen.check_not_in_use(&app.package.name).await?;
-    }
+    call.screen().check_may_take(&app.package.name).await?;
     Ok(app)
 }
 

@@ -11,10 +11,11 @@ use super::input::target;
 use super::tool::given;
 use super::{Call, Caller, Content, MEDIA_LIMIT, Reply, Tool, Toolset};
 use crate::android::pm::{self, Match};
-use crate::driver::{Access, AppRules, Awaited, Crop, Driver, Reading, Report, ScreenCall, Shot, Spot, Target};
+use crate::driver::{Access, AppRules, Awaited, Crop, Driver, Holder, Reading, Report, ScreenCall, Shot, Spot, Target};
 use crate::error::{Result, bail};
 use crate::screen::frame::Encoding;
 use crate::screen::{Attributes, Options};
+use crate::state::grant::OWNER;
 
 pub const TOOLSET: Toolset = Toolset { name: "screen", on_by_default: true, tools };
 
@@ -155,10 +156,15 @@ async fn wait_for(call: Call, args: Wait) -> Result<Reply> {
 }
 
 impl Caller {
+    /// The owner has one hidden display, with a token or without.
+    fn holder(&self) -> Holder {
+        Holder::new(&self.grant.name, self.token.as_ref().filter(|_| self.grant.name != OWNER))
+    }
+
     /// The driver of the display that this caller's calls go to.
     pub fn driver(&self, main: &Driver) -> Driver {
         match &self.watching {
-            _ if !self.is_console() => main.of_token(&self.grant.name),
+            _ if !self.is_console() => main.of_token(&self.holder()),
             Some(token) => main.hidden_of(token),
             None => main.clone(),
         }
@@ -184,6 +190,7 @@ impl Call {
         ScreenCall {
             driver: self.phone.driver.clone(),
             name: self.caller.grant.name.clone(),
+            holder: self.caller.holder(),
             access,
             rules: Arc::new(self.app_rules()),
             use_shell: Arc::new(move || typist.also("run_shell", "send input to an app that gives a shell")),

@@ -99,6 +99,8 @@ fn nothing_that_would_reach_the_owners_screen_is_done() {
     for tool in ["launch_app", "stop_app", "clear_app_data"] {
         assert_has(&daemon.err(tool, json!({ "app": SETTINGS })), "The owner has com.android.settings");
     }
+    let turn = json!({ "name": "rotation", "value": "90" });
+    assert_has(&daemon.err("set_setting", turn), "would reach the owner's screen");
     daemon.phone.fail(Fault::InjectionRefused);
     daemon.err("tap_screen", json!({ "text": "Submit" }));
     assert!(!daemon.phone.commands().iter().any(|command| command.argv[0] == "input"));
@@ -179,7 +181,12 @@ fn where_it_cannot_work_nothing_opens_in_front() {
         rig.phone.show(Screen::Settings);
         fault.into_iter().for_each(|fault| rig.phone.fail(fault));
         let daemon = rig.serve(options);
-        assert_has(&daemon.err("launch_app", open(NOTES)), reason);
+        let refusal = daemon.err("launch_app", open(NOTES));
+        assert_has(&refusal, reason);
+        assert_has(&refusal, "stay off the owner's screen");
+        assert_all_refused(&daemon, "hidden display is gone");
+        daemon.ok("perform_system_action", json!({ "action": "END_BACKGROUND" }));
+        assert_has(&daemon.ok("get_ui_dump", json!({})), "Bluetooth");
         assert_eq!(daemon.phone.state().hidden, []);
         assert_undisturbed(&daemon.phone);
     };
@@ -187,7 +194,10 @@ fn where_it_cannot_work_nothing_opens_in_front() {
     refused(&["--no-bridge"], 34, None, "needs the bridge");
     refused(&[], 34, Some(Fault::DisplayRefused), "ADD_TRUSTED_DISPLAY");
     refused(&[], 34, Some(Fault::AppRefusesDisplay), "Permission Denial");
-    assert_has(&Rig::app().serve(&[]).err("launch_app", open(NOTES)), "rights");
+    let daemon = Rig::app().serve(&[]);
+    assert_has(&daemon.err("launch_app", open(NOTES)), "rights");
+    daemon.ok("launch_app", json!({ "app": NOTES, "background": false }));
+    daemon.ok("launch_app", json!({ "app": NOTES }));
 
     let daemon = in_notes(&[]);
     daemon.phone.fail_times(Fault::ActivityEscapes, 1);
@@ -200,6 +210,7 @@ fn the_lock_and_pause_hold_unless_the_owner_allows_the_lock() {
     let daemon = in_notes(&[]);
     daemon.phone.change(|state| state.ui.sleep());
     assert_all_refused(&daemon, "The phone is locked");
+    assert_lacks(&daemon.err("get_ui_dump", json!({})), "closed");
     assert_has(&daemon.as_guest("other", "apps").err("launch_app", open(GAME)), "The phone is locked");
     daemon.phone.change(|state| (state.ui.awake, state.ui.locked) = (true, false));
     daemon.ok("tap_screen", json!({ "text": "Submit" }));
@@ -222,6 +233,8 @@ fn there_are_two_displays_that_wait_for_nobody_and_go_with_their_tokens() {
     assert_has(&second.err("launch_app", open(NOTES)), "Another agent has");
     second.ok("launch_app", open(SETTINGS));
     assert_has(&third.err("launch_app", open(GAME)), "both hidden displays");
+    assert_all_refused(&third, "hidden display is gone");
+    third.ok("perform_system_action", json!({ "action": "END_BACKGROUND" }));
 
     // One is stuck in an action on the main display, and has the turn there.
     daemon.phone.answer("cmd statusbar", Answer::only(End::Hold));
@@ -256,4 +269,60 @@ fn limits_by_app_secure_windows_and_crash_reports_go_by_the_display() {
     let opened = daemon.ok("launch_app", open(SETTINGS));
     assert_has(&opened, "marks its window secure");
     assert_lacks(&opened, "Bluetooth");
+}
+
+#[test]
+fn a_new_token_inherits_nothing_from_a_revoked_one_of_its_name() {
+    let daemon = Rig::shell().serve(&[]);
+    daemon.phone.show(Screen::Settings);
+    daemon.as_guest("a", "apps").ok("launch_app", open(NOTES));
+    daemon.rig.run(&["token", "revoke", "a"]).ok();
+    let next = daemon.as_guest("a", "screen");
+    assert_has(&next.ok("get_ui_dump", json!({})), "Bluetooth");
+
+    let (rig, token) = (daemon.rig.clone(), next.token.clone());
+    drop(next);
+    daemon.stop(rustix::process::Signal::KILL);
+    let daemon = rig.serve(&[]);
+    assert_has(&daemon.with_token(&token).ok("get_ui_dump", json!({})), "Bluetooth");
+}
+
+#[test]
+fn an_agent_in_front_leaves_anothers_hidden_app_alone() {
+    let daemon = in_notes(&["--enable", "manage"]);
+    let other = daemon.as_guest("other", "apps,manage");
+    for tool in ["launch_app", "stop_app", "clear_app_data"] {
+        assert_has(&other.err(tool, json!({ "app": NOTES })), "Another agent has com.example.notes");
+    }
+    assert_has(&daemon.ok("get_ui_dump", json!({})), "Submit");
+    assert_undisturbed(&daemon.phone);
+    other.ok("stop_app", json!({ "app": SETTINGS }));
+}
+
+#[test]
+fn of_two_that_open_one_app_at_once_only_one_gets_it() {
+    let daemon = Rig::shell().serve(&[]);
+    let agents = ["first", "second"].map(|name| daemon.as_guest(name, "screen,apps"));
+    agents[0].ok("launch_app", open(GAME));
+    agents[1].ok("launch_app", open(CRASHY));
+    let replies = std::thread::scope(|scope| {
+        let calls = agents.each_ref().map(|agent| scope.spawn(|| agent.call("launch_app", json!({ "app": NOTES }))));
+        calls.map(|call| call.join().unwrap().text)
+    });
+    let count = |words| replies.iter().filter(|reply| reply.contains(words)).count();
+    assert_eq!((count("Opened"), count("Another agent has")), (1, 1), "{replies:?}");
+}
+
+#[test]
+fn the_apps_that_end_with_the_display_are_named() {
+    let daemon = in_notes(&[]);
+    let reply = daemon.ok("launch_app", json!({ "app": GAME, "background": false }));
+    assert_has(&reply, "The hidden display is closed, and with it com.example.notes.");
+}
+
+#[test]
+fn the_app_is_not_blamed_when_the_owner_opens_it() {
+    let daemon = in_notes(&[]);
+    daemon.phone.show(Screen::Form);
+    assert_has(&daemon.ok("get_ui_dump", json!({})), "or because the owner opened it");
 }

@@ -59,3 +59,20 @@ fn a_step_that_is_wrong_or_not_allowed_stops_all_before_the_first() {
     assert_has(&guest.err("run_steps", json!({ "steps": vec![tap("Bluetooth"); 21] })), "1 to 20");
     assert_eq!(inputs(&daemon), []);
 }
+
+#[test]
+fn a_password_in_steps_or_a_flow_stays_out_of_the_timeline() {
+    let daemon = crate::support::Rig::shell().serve(&["--enable", "flows"]);
+    daemon.phone.show(Screen::Form);
+    let typing = json!({ "tool": "send_text", "arguments": { "text": "Password", "text_to_send": "Sesame" } });
+    daemon.ok("run_steps", json!({ "steps": [typing, tap("Password")] }));
+    let yaml = "appId: com.example.notes\n---\n- tapOn: Password\n- inputText: Sesame\n- inputText: ${WORD}\n";
+    daemon.ok("save_flow", json!({ "name": "enter", "yaml": yaml }));
+    daemon.ok("run_flow", json!({ "name": "enter", "variables": ["WORD=Sesame2"] }));
+    assert_has(&daemon.phone.state().ui.form.password, "Sesame2");
+
+    let console = daemon.as_console();
+    let timeline = console.http("GET", "/console/activity", &[("authorization", &console.bearer())], b"").body;
+    assert_has(&timeline, "type a password into");
+    assert_lacks(&timeline, "Sesame");
+}

@@ -19,8 +19,10 @@ pub async fn work(run: &mut Run<'_>) -> Result<String> {
     let before = window::status(run.exec).await?;
     // A phone that refuses the display can do everything else.
     let opened = run.call("launch_app", json!({ "app": SETTINGS, "restart": true, "background": true })).await;
-    opened.map_err(|error| run.untried(&error.to_string()))?;
-    let worked = on_hidden_display(run, &before).await;
+    let worked = match opened {
+        Ok(_) => on_hidden_display(run, &before).await,
+        Err(error) => Err(run.untried(&error.to_string())),
+    };
     let ended = run.call("perform_system_action", json!({ "action": "END_BACKGROUND" })).await;
     worked.and(ended)?;
     Ok("read, pictured, tapped and typed in, with the main display left alone".into())
@@ -31,7 +33,7 @@ async fn on_hidden_display(run: &mut Run<'_>, before: &Status) -> Result<()> {
     let Some(own) = displays.find(|display| display.app.as_deref() == Some(SETTINGS)) else {
         bail!("launch_app succeeded, but Settings is on no hidden display");
     };
-    let driver = run.driver.of_token(&own.token);
+    let driver = run.driver.hidden_of(&own.token);
     let mut hidden = Run { driver: &driver, ..*run };
     rows::picture(&mut hidden).await?;
     search::open(&mut hidden).await?;

@@ -7,8 +7,8 @@ use crate::android::window::Status;
 use crate::driver::ScreenCall;
 use crate::exec::Exec;
 
-const ESCAPED: &str = "A screen of this app has opened on the owner's display, where you cannot see or touch it. Ask \
-                       the owner to do that step.";
+const ESCAPED: &str = "A screen of this app has opened on the owner's display, by itself or because the owner opened \
+                       it. You cannot see or touch it there. If your task needs it, ask the owner.";
 
 impl Background {
     /// Learns from a status which apps are here, and whether one of them has just opened something on the main display.

@@ -1,8 +1,12 @@
 //! Going to the background, opening apps there, and coming back.
 
+use std::collections::BTreeSet;
+
+use tokio::sync::OwnedMutexGuard;
+
 use super::{Background, check_open};
 use crate::android::bridge::{MAIN_DISPLAY, NewDisplay};
-use crate::android::window::{self, Role, Status};
+use crate::android::window::{self, Role, Status, Window};
 use crate::android::{getprop, tasks};
 use crate::driver::snapshot::Depth;
 use crate::driver::{Action, Report, ScreenCall};
@@ -12,6 +16,11 @@ use crate::error::{Because, Error, Result, bail};
 pub const BACKGROUND_FROM: u32 = 34;
 
 impl ScreenCall {
+    /// Keeps the token's calls off the main display from now on, whether or not it gets a hidden one.
+    pub fn enter_background(&self) -> Result<()> {
+        self.driver.registry.enter(&self.holder, &self.driver.bridge)
+    }
+
     /// Refuses as [`Self::in_background`] would, and does nothing. Call it on the main display.
     pub async fn may_go_to_background(&self) -> Result<NewDisplay> {
         let driver = &self.driver;
@@ -24,7 +33,7 @@ impl ScreenCall {
                  and the keyboard from the owner. Leave out background to use the owner's screen."
             );
         }
-        driver.registry.check_room(&self.name)?;
+        driver.registry.check_room(&self.holder)?;
         driver.recheck_lock().await;
         let snapshot = self.snapshot(Depth::Glance).await;
         snapshot.status_error.map_or(Ok(()), Err)?;
@@ -44,7 +53,7 @@ impl ScreenCall {
     }
 
     /// Runs `work` on the token's hidden display, which is made if need be. Call it on the main display. If the work
-    /// fails, a display that was made for it is closed.
+    /// fails, a display that was made for it is closed, and the token stays in the background.
     pub async fn in_background<T, F: Future<Output = Result<T>>>(
         &self,
         wanted: NewDisplay,
@@ -53,16 +62,15 @@ impl ScreenCall {
     ) -> Result<T> {
         let (driver, registry) = (&self.driver, &self.driver.registry);
         let opening = registry.opening.lock().await;
-        let former = registry.of(&self.name);
-        if let Some(background) = former.clone().filter(|background| !background.bridge.is_display_gone()) {
+        if let Some(background) = registry.of(&self.holder).filter(|background| !background.bridge.is_display_gone()) {
             drop(opening);
             return work(Self { driver: driver.on(background), ..self.clone() }).await;
         }
-        registry.check_room(&self.name)?;
+        registry.check_room(&self.holder)?;
         let bridge = driver.bridge.open_display(wanted).await.map_err(Error::from);
         let bridge = bridge.because("Nothing was opened, since there is no hidden display")?;
         let background = Background::new(bridge.clone());
-        let added = registry.add(&self.name, background.clone(), is_revoked);
+        let added = registry.add(&self.holder, background.clone(), is_revoked);
         drop(opening);
         self.end_turn();
         let result = match added {
@@ -71,25 +79,53 @@ impl ScreenCall {
         };
         if result.is_err() {
             bridge.close_display().await;
-            if former.is_none() {
-                registry.remove(&self.name).await?;
-            }
         }
         result
     }
 
     /// Refuses to take an app from the owner, or from another agent's hidden display.
     pub async fn check_not_in_use(&self, package: &str) -> Result<()> {
-        let own = self.driver.registry.of(&self.name).map(|background| background.bridge.display());
         let status = window::status(&self.driver.exec).await?;
-        let windows = status.showing().filter(|window| window.role == Role::Activity && window.package == package);
-        match windows.map(|window| window.display).find(|display| Some(*display) != own) {
-            None => Ok(()),
-            Some(display) => {
-                let user = if self.driver.registry.ids().contains(&display) { "Another agent" } else { "The owner" };
-                bail!("{user} has {package} on their screen, so nothing was done. Try again once they have left it.")
-            }
+        refuse_on(&self.others_displays(), &status, package)?;
+        let hidden = self.driver.registry.ids();
+        if status.showing().any(|window| is_activity_of(window, package) && !hidden.contains(&window.display)) {
+            bail!("The owner has {package} on their screen, so nothing was done. Try again once they have left it.");
         }
+        Ok(())
+    }
+
+    /// Refuses to start or end an app that is not this caller's to take. On the main display, that is only one on
+    /// another agent's hidden display, and the owner at the console may take that too.
+    pub async fn check_may_take(&self, package: &str) -> Result<()> {
+        if self.driver.is_background() {
+            return self.check_not_in_use(package).await;
+        }
+        let others = self.others_displays();
+        if others.is_empty() || self.access.is_console {
+            return Ok(());
+        }
+        refuse_on(&others, &window::status(&self.driver.exec).await?, package)
+    }
+
+    /// As [`Self::check_may_take`], and nobody else starts the app until the guard is dropped.
+    pub async fn take_app(&self, package: &str) -> Result<OwnedMutexGuard<()>> {
+        let guard = self.driver.registry.lock_app(package).await;
+        self.check_may_take(package).await.map(|()| guard)
+    }
+
+    fn others_displays(&self) -> Vec<u32> {
+        let registry = &self.driver.registry;
+        let own = registry.of(&self.holder).map(|background| background.bridge.display());
+        registry.ids().into_iter().filter(|id| Some(*id) != own).collect()
+    }
+
+    /// The packages that have an activity on this hidden display, if Android tells.
+    pub async fn apps_here(&self) -> BTreeSet<String> {
+        if self.driver.check_display().is_err() {
+            return BTreeSet::new();
+        }
+        let windows = self.driver.window_status().await.unwrap_or_default().windows;
+        windows.into_iter().filter(|window| window.role == Role::Activity).map(|window| window.package).collect()
     }
 
     /// Starts an app on this hidden display with `start`, which is told whether the app is there already. Also says
@@ -126,7 +162,7 @@ impl ScreenCall {
 
     /// Closes the token's hidden display with the apps on it, and returns the token to the main one.
     pub async fn leave_background(&self) -> Result<()> {
-        self.driver.registry.remove(&self.name).await
+        self.driver.registry.remove(&self.holder).await
     }
 
     pub(in crate::driver) async fn end_background(&self) -> Result<Action> {
@@ -143,6 +179,20 @@ impl ScreenCall {
     }
 }
 
+fn is_activity_of(window: &Window, package: &str) -> bool {
+    window.role == Role::Activity && window.package == package
+}
+
+/// An app that lies under another counts too: its agent may come back to it.
+fn refuse_on(displays: &[u32], status: &Status, package: &str) -> Result<()> {
+    if status.windows.iter().any(|window| is_activity_of(window, package) && displays.contains(&window.display)) {
+        bail!(
+            "Another agent has {package} on its hidden display, so nothing was done. Try again once it has finished."
+        );
+    }
+    Ok(())
+}
+
 fn task_of(status: &Status, package: &str) -> Option<u32> {
-    status.windows.iter().find(|window| window.role == Role::Activity && window.package == package)?.task
+    status.windows.iter().find(|window| is_activity_of(window, package))?.task
 }

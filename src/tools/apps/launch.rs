@@ -1,5 +1,6 @@
 //! `launch_app`.
 
+use futures_util::TryFutureExt;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -17,6 +18,9 @@ use crate::tools::{Call, Content, Plan, Reply};
 
 const HOW_TO_LEAVE: &str = " Your calls now go to a hidden display. END_BACKGROUND closes it; launch_app with \
                             background=false hands an app to the owner.";
+
+const STILL_IN_BACKGROUND: &str = "Your calls stay off the owner's screen until END_BACKGROUND, or launch_app with \
+                                   background=false.";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Arguments {
@@ -41,7 +45,19 @@ struct Target {
     title: String,
 }
 
-pub async fn launch_app(call: Call, Arguments { app, url, restart, background, observe }: Arguments) -> Result<Plan> {
+pub async fn launch_app(call: Call, arguments: Arguments) -> Result<Plan> {
+    if arguments.background != Some(true) || call.caller.is_console() || call.caller.restrictions.dry_run {
+        return plan(call, arguments).await;
+    }
+    // First of all: however the launch fails, the calls that were meant to follow it must not reach the owner.
+    call.main_screen().enter_background()?;
+    let explain = |error: Error| error.reworded(|message| format!("{message}\n{STILL_IN_BACKGROUND}"));
+    let mut plan = plan(call, arguments).await.map_err(explain)?;
+    plan.action = Box::pin(plan.action.map_err(explain));
+    Ok(plan)
+}
+
+async fn plan(call: Call, Arguments { app, url, restart, background, observe }: Arguments) -> Result<Plan> {
     let (name, url) = match (app.trim(), url.trim()) {
         ("", "") => bail!("Give app, url or both."),
         (link, "") if link.contains("://") => ("", link),
@@ -68,20 +84,27 @@ pub async fn launch_app(call: Call, Arguments { app, url, restart, background, o
     if background.unwrap_or(screen.driver.is_background()) {
         return plan_in_background(call, target, summary, background.is_some(), restart, observe).await;
     }
-    if screen.driver.is_background() && !call.caller.is_console() {
-        call.main_screen().may_act().await?;
-        let summary = format!("close the hidden display, and {summary} on the owner's screen");
-        return Ok(Plan::new(summary, hand_over(call, target, restart, observe)));
+    if let Some(package) = &target.package {
+        call.main_screen().check_may_take(package).await?;
     }
+    let is_leaving = screen.driver.is_background() && !call.caller.is_console();
     if !restart && !call.exec().has_shell_rights().await {
         return Ok(Plan::new(summary, async move {
             am::start_as_termux(call.exec(), &target.intent).await?;
+            if is_leaving {
+                screen.leave_background().await.map_err(|error| error.after("The app was handed to Android."))?;
+            }
             Ok(Reply::text(format!(
                 "Handed {} to Android, with no receipt and no screen, for lack of shell rights. Android ignores this \
                  while Termux is in the background, unless Termux may \"Display over other apps\".",
                 target.title
             )))
         }));
+    }
+    if is_leaving {
+        call.main_screen().may_act().await?;
+        let summary = format!("close the hidden display, and {summary} on the owner's screen");
+        return Ok(Plan::new(summary, hand_over(call, target, restart, observe)));
     }
     call.screen().may_act().await?;
     Ok(Plan::new(summary, async move { launch(&call, &screen, target, restart, observe).await }))
@@ -129,8 +152,12 @@ async fn hand_over(call: Call, target: Target, restart: bool, observe: bool) -> 
             Intent::Launcher(_) if is_moved => format!("Moved {} to the owner's screen.", target.title),
             _ => describe(&target.title, &start(call.exec(), &main, &target, restart).await?.0),
         };
+        let (apps, left) = (call.apps().await, hidden.apps_here().await);
+        let is_named = |package: &String| Some(package) != target.package.as_ref() && apps.sees(package);
+        let ended: Vec<String> = left.into_iter().filter(is_named).collect();
         hidden.leave_background().await.map_err(|error| error.after(&said))?;
-        Ok(said + " The hidden display is closed.")
+        let loss = if ended.is_empty() { String::new() } else { format!(", and with it {}", ended.join(", ")) };
+        Ok(format!("{said} The hidden display is closed{loss}."))
     };
     Ok(main.perform(observe, action).await?.into())
 }
@@ -185,10 +212,11 @@ fn package_of(component: &str) -> &str {
 async fn start(exec: &Exec, screen: &ScreenCall, target: &Target, restart: bool) -> Result<(Launch, Timestamp, bool)> {
     let (package, display) = (target.package.as_deref(), screen.driver.display_id());
     let hidden_app = package.filter(|_| screen.driver.is_background());
-    if let Some(package) = hidden_app {
-        // The owner may have opened it while this call waited.
-        screen.check_not_in_use(package).await?;
-    }
+    // Someone may have opened it while this call waited.
+    let _taken = match package {
+        Some(package) => Some(screen.take_app(package).await?),
+        None => None,
+    };
     if let Some(package) = package.filter(|_| restart) {
         am::force_stop(exec, package).await?;
     }

@@ -54,6 +54,7 @@ pub async fn set_setting(call: Call, Arguments { name, value }: Arguments) -> Re
         Name::StayAwake => ("stay_awake", on.map(Setting::StayAwake), "on or off"),
     };
     let Some(setting) = setting else { bail!("{label} cannot be {}. Give {values}.", quoted(shorten(&value, 80))) };
+    call.screen().check_in_front(&format!("A change of {label}"))?;
     Ok(Plan::new(format!("set {label} to {word}"), async move {
         let old = settings::apply(call.exec(), setting).await?;
         Ok(Reply::text(format!("Set {label} to {word}. It was {old}.")))
