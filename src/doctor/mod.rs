@@ -29,7 +29,7 @@ const LOOPBACK_RULES_FROM: u32 = 37;
 const LOOPBACK: &str = "If a worker starts and does not answer, Android 17 or a firewall app may be refusing loopback \
 (127.0.0.1) between Termux and the shell user. Use Termux in the main profile and allow it in the firewall, or run the \
 daemon as the shell user with `android-mcpd connect --push`.";
-const BROWSER: &str = "docs/browser.md says what each way to a browser needs.";
+const BROWSER: &str = "docs/assistant.md says what each way to a browser needs.";
 const PLAY_STORE: &str = "Install Termux, Termux:API and Termux:Boot from F-Droid or GitHub, all from the same one.";
 const TERMUX_API: &str = "Run `pkg install termux-api`, install the Termux:API app from where Termux came, open it once, \
 and exempt it from battery optimisation.";
