@@ -13,7 +13,7 @@ use crate::screen::{Rect, Tree, Window, WindowKind};
 
 /// Why something is closed.
 #[derive(Clone)]
-pub(super) struct Closure {
+pub(super) struct Denial {
     pub refusal: Error,
     /// False for what may be seen, and not touched.
     pub hides: bool,
@@ -25,27 +25,27 @@ pub(super) struct Closure {
 pub(super) struct Area {
     pub window: usize,
     pub bounds: Rect,
-    pub closure: Closure,
+    pub denial: Denial,
 }
 
 #[derive(Default)]
 pub(super) struct Closed {
     /// One for each window of the tree.
-    pub windows: Vec<Option<Closure>>,
+    pub windows: Vec<Option<Denial>>,
     pub areas: Vec<Area>,
     /// The closed apps that have a window on the screen, whether or not the tree has it.
-    pub in_view: Vec<Closure>,
+    pub in_view: Vec<Denial>,
     /// That of the window that keys would, or might, go to.
-    pub focus: Option<Closure>,
+    pub focus: Option<Denial>,
     /// Set if a keyboard shows that is closed by itself, whichever app it types into.
-    pub keyboard: Option<Closure>,
+    pub keyboard: Option<Denial>,
     /// That of a closed app's toast, while it shows.
-    pub toast: Option<Closure>,
+    pub toast: Option<Denial>,
     /// Whether the launcher or the shade shows, whose closed parts only the tree can tell.
     pub needs_tree: bool,
 }
 
-impl Closure {
+impl Denial {
     fn hiding(refusal: Error) -> Self {
         Self { refusal, hides: true, needs_shell: None }
     }
@@ -55,12 +55,12 @@ impl Closure {
     }
 
     fn of_app(apps: &AppAccess, package: &str) -> Option<Self> {
-        let closure = Self::of(apps.check(package));
+        let denial = Self::of(apps.check(package));
         if !is_protected(package) || apps.is_limited() {
-            return closure;
+            return denial;
         }
         let seen = || Self { hides: false, ..Self::hiding(Error::new(format!("{package} gives a shell."))) };
-        Some(Self { needs_shell: Some(package.into()), ..closure.unwrap_or_else(seen) })
+        Some(Self { needs_shell: Some(package.into()), ..denial.unwrap_or_else(seen) })
     }
 }
 
@@ -85,17 +85,17 @@ impl ScreenCall {
         let judge = Judge { apps: &apps, status, secure: self.closed_secure(tree, status).await };
         let mut closed = judge.windows(tree);
         for toast in std::mem::take(toasts) {
-            match judge.app(&toast.package).filter(|closure| closure.hides) {
-                Some(closure) => closed.toast = closed.toast.or(toast.is_showing().then_some(closure)),
+            match judge.app(&toast.package).filter(|denial| denial.hides) {
+                Some(denial) => closed.toast = closed.toast.or(toast.is_showing().then_some(denial)),
                 None => toasts.push(toast),
             }
         }
         // Without the list of windows, any of them may be secure.
         if let Some(error) = status_error.filter(|_| self.rules.secure_apps.is_some()) {
-            closed.windows.fill(Some(Closure::hiding(error.clone())));
+            closed.windows.fill(Some(Denial::hiding(error.clone())));
         }
-        let mut closures = closed.windows.iter();
-        tree.withhold(|_| closures.next().and_then(Option::as_ref).is_some_and(|closure| closure.hides));
+        let mut denials = closed.windows.iter();
+        tree.withhold(|_| denials.next().and_then(Option::as_ref).is_some_and(|denial| denial.hides));
         if !apps.sees_everything() {
             self.close_parts(tree, &apps, &mut closed).await;
             let has_shade = status.showing().any(|window| window.role == Role::Shade);
@@ -137,14 +137,14 @@ impl Judge<'_> {
         // System UI keeps empty windows on the screen, for gestures. The tree tells which of them hold something.
         let listed = listed.filter(|(_, window)| window.package != SYSTEM_UI || window.role != Role::Other);
         let is_content = |window: &Window| window.kind == WindowKind::Application || window.package == SYSTEM_UI;
-        let in_tree = judged().filter(|(window, _)| is_content(window)).filter_map(|(_, closure)| closure.clone());
+        let in_tree = judged().filter(|(window, _)| is_content(window)).filter_map(|(_, denial)| denial.clone());
         let mut in_view: Vec<_> = in_tree.chain(listed.filter_map(|(index, _)| self.listed(index))).collect();
         let has_shade = status.showing().any(|window| window.role == Role::Shade);
         if has_shade && !tree.windows().iter().any(|window| window.package == SYSTEM_UI && !is_bar(window)) {
-            in_view.extend(Closure::of(self.apps.check_unlimited("A notification of an unknown app may be showing")));
+            in_view.extend(Denial::of(self.apps.check_unlimited("A notification of an unknown app may be showing")));
         }
 
-        let active = judged().filter(|(window, _)| window.active).find_map(|(_, closure)| closure.clone());
+        let active = judged().filter(|(window, _)| window.active).find_map(|(_, denial)| denial.clone());
         let focus = match status.focus.as_deref() {
             Some(package) => active.or_else(|| self.package(package)),
             None => active.or_else(|| in_view.first().cloned()),
@@ -152,63 +152,63 @@ impl Judge<'_> {
         in_view.extend(focus.clone());
 
         let keyboard = self.keyboard(tree);
-        for (window, closure) in tree.windows().iter().zip(&mut windows) {
+        for (window, denial) in tree.windows().iter().zip(&mut windows) {
             if window.kind == WindowKind::Keyboard {
                 // Its suggestions repeat what is being typed.
-                *closure = keyboard.clone().or_else(|| focus.clone());
+                *denial = keyboard.clone().or_else(|| focus.clone());
             }
         }
         Closed { windows, in_view, focus, keyboard, ..Closed::default() }
     }
 
-    fn in_tree(&self, window: &Window, tree: &Tree) -> Option<Closure> {
+    fn in_tree(&self, window: &Window, tree: &Tree) -> Option<Denial> {
         if window.kind == WindowKind::Keyboard || window.package.is_empty() || is_bar(window) {
             return None;
         }
         self.package(&window.package).or_else(|| {
             let is_unknown = window.package == SYSTEM_UI && !parts::lists_notifications(tree, window);
-            Closure::of(self.apps.check_unlimited("This panel of the system can show any app")).filter(|_| is_unknown)
+            Denial::of(self.apps.check_unlimited("This panel of the system can show any app")).filter(|_| is_unknown)
         })
     }
 
     /// A window of the tree is known by its package only, so it is closed if any of that package's is.
-    fn package(&self, package: &str) -> Option<Closure> {
+    fn package(&self, package: &str) -> Option<Denial> {
         let own = self.status.windows.iter().enumerate();
         let own = own.filter(|(_, window)| window.shows && window.package == package && window.role != Role::Decor);
         let own: Vec<_> = own.map(|(index, _)| index).collect();
         if own.is_empty() { self.app(package) } else { own.into_iter().find_map(|index| self.listed(index)) }
     }
 
-    fn listed(&self, index: usize) -> Option<Closure> {
+    fn listed(&self, index: usize) -> Option<Denial> {
         let package = &self.status.windows[index].package;
         let app = window::app_of(&self.status.windows, index);
         match app {
             "" => None,
             // A bank's permission or crash dialog shows nothing of its secure window.
-            _ if app != package => Closure::of_app(self.apps, app).or_else(|| self.secure(package)),
+            _ if app != package => Denial::of_app(self.apps, app).or_else(|| self.secure(package)),
             _ => self.app(app),
         }
     }
 
-    fn app(&self, package: &str) -> Option<Closure> {
-        Closure::of_app(self.apps, package).or_else(|| self.secure(package))
+    fn app(&self, package: &str) -> Option<Denial> {
+        Denial::of_app(self.apps, package).or_else(|| self.secure(package))
     }
 
-    fn secure(&self, package: &str) -> Option<Closure> {
+    fn secure(&self, package: &str) -> Option<Denial> {
         self.secure.contains(&package).then(|| {
             let why = format!(
                 "{package} marks its window secure, so it is closed to agents. The owner can do this step on the \
                  phone, or restart with --secure-apps {package}."
             );
-            Closure::hiding(Error::new(why).for_reason(Reason::ClosedApp))
+            Denial::hiding(Error::new(why).for_reason(Reason::ClosedApp))
         })
     }
 
-    fn keyboard(&self, tree: &Tree) -> Option<Closure> {
+    fn keyboard(&self, tree: &Tree) -> Option<Denial> {
         let listed = self.status.showing().find(|window| window.role == Role::Keyboard).map(|window| &window.package);
         let in_tree = tree.windows().iter().find(|window| window.kind == WindowKind::Keyboard);
         let package = listed.or(in_tree.map(|window| &window.package))?;
         let cause = "send_text types here. The keyboard offers what was typed or copied in any app";
-        Closure::of(self.apps.check_unlimited(cause)).or_else(|| self.secure(package))
+        Denial::of(self.apps.check_unlimited(cause)).or_else(|| self.secure(package))
     }
 }

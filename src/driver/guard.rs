@@ -6,7 +6,7 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::ScreenCall;
-use super::closed::Closure;
+use super::closed::Denial;
 use super::snapshot::{Depth, Snapshot};
 use crate::error::{Error, Result, bail};
 use crate::screen::{Point, Rect, Window, WindowKind};
@@ -45,8 +45,8 @@ impl Snapshot {
     /// A line on why the window in use is withheld. Empty if it is not.
     pub fn why_withheld(&self) -> String {
         let front = self.screen.front_window().filter(|window| window.withheld && !self.is_off());
-        let closure = front.and_then(|front| self.closed.windows[self.index_of(front)?].as_ref());
-        closure.map(|closure| format!("\n{} HOME and launch_app still work.", closure.refusal)).unwrap_or_default()
+        let denial = front.and_then(|front| self.closed.windows[self.index_of(front)?].as_ref());
+        denial.map(|denial| format!("\n{} HOME and launch_app still work.", denial.refusal)).unwrap_or_default()
     }
 
     fn index_of(&self, window: &Window) -> Option<usize> {
@@ -54,12 +54,12 @@ impl Snapshot {
     }
 
     /// What closes the window, or the part of it, that a touch here would or might reach.
-    fn closure_at(&self, point: Point) -> Option<&Closure> {
+    fn denial_at(&self, point: Point) -> Option<&Denial> {
         let closed = &self.closed;
         let window = self.screen.window_at(point);
         let index = window.and_then(|window| self.index_of(window));
         let area = closed.areas.iter().find(|area| Some(area.window) == index && area.bounds.contains(point));
-        let known = area.map(|area| &area.closure).or_else(|| closed.windows[index?].as_ref());
+        let known = area.map(|area| &area.denial).or_else(|| closed.windows[index?].as_ref());
         // A dump that names no windows holds only the one in use, and says nothing of what floats over it.
         match window.filter(|window| window.id.is_some() && !window.package.is_empty()) {
             Some(_) => known,
@@ -71,18 +71,18 @@ impl Snapshot {
     fn keyboard_to_hide(&self) -> Result<Option<Rect>> {
         self.check_known()?;
         let closed = &self.closed;
-        let mut closures =
-            closed.in_view.iter().chain(&closed.toast).chain(closed.areas.iter().map(|area| &area.closure));
-        if let Some(closure) = closures.find(|closure| closure.hides) {
-            return Err(closure.refusal.clone().reworded(|why| format!("No picture was taken. {why} HOME leaves it.")));
+        let mut denials =
+            closed.in_view.iter().chain(&closed.toast).chain(closed.areas.iter().map(|area| &area.denial));
+        if let Some(denial) = denials.find(|denial| denial.hides) {
+            return Err(denial.refusal.clone().reworded(|why| format!("No picture was taken. {why} HOME leaves it.")));
         }
         if self.needs_tree() {
             bail!("No picture was taken: this screen may show a closed app, and cannot be read to tell. Try again.");
         }
-        let Some(closure) = &closed.keyboard else { return Ok(None) };
+        let Some(denial) = &closed.keyboard else { return Ok(None) };
         match self.screen.windows().iter().find(|window| window.kind == WindowKind::Keyboard) {
             Some(keyboard) => Ok(Some(keyboard.bounds)),
-            None => Err(closure.refusal.clone().reworded(|why| format!("No picture was taken. {why} BACK hides it."))),
+            None => Err(denial.refusal.clone().reworded(|why| format!("No picture was taken. {why} BACK hides it."))),
         }
     }
 }
@@ -91,7 +91,7 @@ impl ScreenCall {
     pub(super) fn check_touch(&self, snapshot: &Snapshot, points: &[Point]) -> Result<()> {
         snapshot.check_unlocked()?;
         self.trace(|traced| traced.touch = Some((snapshot.screen.clone(), points.into())));
-        points.iter().try_for_each(|point| self.keep_from(snapshot.closure_at(*point)))
+        points.iter().try_for_each(|point| self.keep_from(snapshot.denial_at(*point)))
     }
 
     pub(super) fn check_keys(&self, snapshot: &Snapshot) -> Result<()> {
@@ -148,10 +148,10 @@ impl ScreenCall {
         if snapshot.needs_tree() { self.snapshot(Depth::Tree).await } else { snapshot }
     }
 
-    fn keep_from(&self, closure: Option<&Closure>) -> Result<()> {
-        let Some(closure) = closure else { return Ok(()) };
-        let refusal = match &closure.needs_shell {
-            None => Err(closure.refusal.clone()),
+    fn keep_from(&self, denial: Option<&Denial>) -> Result<()> {
+        let Some(denial) = denial else { return Ok(()) };
+        let refusal = match &denial.needs_shell {
+            None => Err(denial.refusal.clone()),
             Some(package) => (self.use_shell)().map_err(|error: Error| {
                 error.reworded(|why| {
                     format!("{package} takes no input without the shell toolset, since it gives a shell. {why}")

@@ -59,7 +59,7 @@ impl Exec {
             return Ok(local::spawn(command, &self.paths, slot)?.into());
         }
         // Boxed, or the future of every caller would have room for a launch.
-        Box::pin(async { self.rights.line().await?.spawn(command, slot).await }).await
+        Box::pin(async { self.rights.connect().await?.spawn(command, slot).await }).await
     }
 
     /// Whether commands can run as the shell user now. It never waits on a consent dialog.

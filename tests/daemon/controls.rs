@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use simulated_phone::termux_api::{Effect, Owner, Personal};
 use simulated_phone::{Launcher, Screen};
 
+use crate::personal::wait::{chat, said};
 use crate::personal::{in_termux, running};
 use crate::support::{Daemon, Rig, assert_has, assert_lacks, eventually};
 use crate::worker::rig_with;
@@ -67,8 +68,12 @@ fn a_dry_run_checks_each_changing_tool_and_does_nothing() {
     let root = daemon.phone.home().join("android-mcpd-files");
     std::fs::create_dir_all(&root).unwrap();
     std::fs::write(root.join("kept"), "kept").unwrap();
+    daemon.phone.post(chat("Ann", &[said("Ann", "Lunch?")]));
+    let listed = daemon.ok("list_notifications", json!({ "query": "Lunch" }));
+    let id: String = listed.split_once(" id=").unwrap().1.chars().take_while(char::is_ascii_alphanumeric).collect();
     let before = daemon.phone.state();
     let calls = json!({
+        "act_on_notification": { "id": id, "text": "Yes" },
         "send_sms": text_home(),
         "place_call": { "to": "Zhang San" },
         "take_photo": {},
@@ -94,8 +99,8 @@ fn a_dry_run_checks_each_changing_tool_and_does_nothing() {
     for tool in
         tools.filter(|tool| tool["annotations"]["readOnlyHint"] != true).map(|tool| tool["name"].as_str().unwrap())
     {
-        let said = daemon.ok(tool, calls.get(tool).unwrap_or_else(|| panic!("no arguments for {tool}")).clone());
-        assert!(said.starts_with("Dry run: nothing was done. Would "), "{tool}: {said}");
+        let reply = daemon.ok(tool, calls.get(tool).unwrap_or_else(|| panic!("no arguments for {tool}")).clone());
+        assert!(reply.starts_with("Dry run: nothing was done. Would "), "{tool}: {reply}");
     }
     assert_has(&daemon.ok("send_sms", text_home()), "Would send \"Nearly home\" to \"Zhang San\" +8613800138000.");
     assert_has(&daemon.err("send_sms", json!({ "to": "Zhang", "text": "Hi" })), "No contact is named exactly");
@@ -106,6 +111,7 @@ fn a_dry_run_checks_each_changing_tool_and_does_nothing() {
     assert_eq!((daemon.phone.effects(), daemon.phone.events().len()), (vec![], 0));
     assert_eq!(std::fs::read_dir(&root).unwrap().map(|file| file.unwrap().file_name()).collect::<Vec<_>>(), ["kept"]);
     assert!(!daemon.rig.state_file("sms-ledger.json").exists());
+    assert!(daemon.phone.notification_acts().is_empty());
 }
 
 #[test]

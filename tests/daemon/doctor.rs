@@ -60,7 +60,9 @@ fn with_no_rights_it_fails_and_says_how_to_get_them() {
     rig.phone.set_launcher(Launcher::Rish, Consent::Stopped);
     let finished = rig.run(&["doctor"]);
     assert!(!finished.success);
-    for part in ["FAIL shell rights", "Shizuku is not running", "Fix: Run `android-mcpd connect`", "ok   termux-api"] {
+    for part in
+        ["FAIL shell rights", "Shizuku is not running", "Fix: Run `android-mcpd worker pair`", "ok   termux-api"]
+    {
         assert_has(&finished.stdout, part);
     }
 }

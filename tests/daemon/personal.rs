@@ -6,7 +6,7 @@ mod failures;
 mod notifications;
 mod numbers;
 mod organizer;
-mod wait;
+pub mod wait;
 
 use serde_json::json;
 use simulated_phone::Screen;

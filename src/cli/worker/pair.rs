@@ -6,10 +6,11 @@ use futures_util::future::OptionFuture;
 use tokio::time::timeout;
 
 use super::input::{Input, is_interactive};
-use crate::android::getprop;
+use crate::android::intent::Intent;
+use crate::android::{am, getprop};
 use crate::cli::{NOT_ANDROID, daemon, say};
 use crate::error::{Error, Result, bail};
-use crate::exec::{Command, Exec, PairingCode, WIRELESS_FROM, android_user};
+use crate::exec::{Exec, PairingCode, WIRELESS_FROM};
 use crate::termux::reply::ReplyField;
 
 /// How long the owner has for each answer.
@@ -117,8 +118,8 @@ async fn take_codes(exec: &Exec, input: &mut Input, field: Option<&ReplyField>) 
 async fn open_settings(exec: &Exec) {
     let action = "android.settings.APPLICATION_DEVELOPMENT_SETTINGS";
     let options = ["--es", ":settings:fragment_args_key", "toggle_adb_wireless", "-f", "0x10008000"];
-    let start = Command::at(exec.paths.prefix.join("bin/am")).args(["start", "--user"]).arg(android_user());
-    if !exec.run(start.args(["-a", action]).args(options)).await.is_ok_and(|output| output.code == Some(0)) {
+    if am::start_as_termux(exec, &Intent::Action { action, options: options.map(str::to_owned).into() }).await.is_err()
+    {
         say("Settings did not open, so open it yourself.");
     }
     say("Waiting for the code.");

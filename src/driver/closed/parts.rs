@@ -1,6 +1,6 @@
 //! The parts of System UI and of the launcher that belong to another app: notifications, recent apps, widgets, icons.
 
-use super::{Area, Closed, Closure, is_bar};
+use super::{Area, Closed, Denial, is_bar};
 use crate::android::notifications::Notification;
 use crate::android::pm::{AppAccess, is_package_name};
 use crate::android::window::SYSTEM_UI;
@@ -41,18 +41,18 @@ impl ScreenCall {
             } else {
                 parts.extend(outermost(tree, window, |position| launcher_part(tree, position, window, apps)));
             }
-            for (position, closure) in parts {
+            for (position, denial) in parts {
                 let bounds = tree.nodes()[position].bounds;
-                if closure.hides {
+                if denial.hides {
                     tree.erase(position, WITHHELD);
                 }
-                closed.areas.push(Area { window: index, bounds, closure });
+                closed.areas.push(Area { window: index, bounds, denial });
             }
         }
     }
 
     /// A row does not name its package, so it is matched by its words to the notifications that Android lists.
-    async fn closed_rows(&self, tree: &Tree, window: &Window, apps: &AppAccess) -> Vec<(usize, Closure)> {
+    async fn closed_rows(&self, tree: &Tree, window: &Window, apps: &AppAccess) -> Vec<(usize, Denial)> {
         let is_listed = |node: &Node| node.parent.is_some_and(|parent| tree.nodes()[parent].short_id() == LIST);
         let is_row = |node: &Node| is_listed(node) || ROWS.contains(&node.short_id());
         let rows = outermost(tree, window, |position| is_row(&tree.nodes()[position]).then_some(()));
@@ -70,7 +70,7 @@ fn words(nodes: &[Node]) -> Vec<&str> {
     nodes.iter().flat_map(|node| [node.text.trim(), node.description.trim()]).filter(|text| !text.is_empty()).collect()
 }
 
-fn row_closure(words: &[&str], active: &[Notification], apps: &AppAccess) -> Option<Closure> {
+fn row_closure(words: &[&str], active: &[Notification], apps: &AppAccess) -> Option<Denial> {
     let fit = |notification: &Notification| {
         [&notification.title, &notification.text].into_iter().filter(|text| words.contains(&text.trim())).count()
     };
@@ -79,14 +79,13 @@ fn row_closure(words: &[&str], active: &[Notification], apps: &AppAccess) -> Opt
     // Two apps can use one title. The row is the one's that fits better, and closed if they fit alike.
     let best_open = open.iter().map(|notification| fit(notification)).max();
     if let Some(posted) = closed.iter().find(|notification| Some(fit(notification)) >= best_open) {
-        return Closure::of(apps.check(&posted.package));
+        return Denial::of(apps.check(&posted.package));
     }
     if best_open.is_some() {
         return None;
     }
     let named = PROTECTED_LABELS.iter().find(|(label, _)| words.iter().any(|word| word.starts_with(label)));
-    Closure::of(apps.check_unlimited("This notification's app is unknown"))
-        .or_else(|| Closure::of(apps.check(named?.1)))
+    Denial::of(apps.check_unlimited("This notification's app is unknown")).or_else(|| Denial::of(apps.check(named?.1)))
 }
 
 /// The description of a notification's icon in the status bar holds its title or text (`StatusBarIconView`).
@@ -113,27 +112,27 @@ fn maker<'a>(node: &'a Node, window: &Window) -> Option<&'a str> {
 }
 
 /// A widget is closed whole, since some of its views may have no id.
-fn widget_closure(views: &[Node], window: &Window, apps: &AppAccess) -> Option<Closure> {
+fn widget_closure(views: &[Node], window: &Window, apps: &AppAccess) -> Option<Denial> {
     let mut makers = views.iter().filter_map(|view| maker(view, window)).peekable();
     if makers.peek().is_none() {
-        return Closure::of(apps.check_unlimited("This widget's app is unknown"));
+        return Denial::of(apps.check_unlimited("This widget's app is unknown"));
     }
-    makers.find_map(|maker| Closure::of(apps.check(maker)))
+    makers.find_map(|maker| Denial::of(apps.check(maker)))
 }
 
-fn launcher_part(tree: &Tree, position: usize, window: &Window, apps: &AppAccess) -> Option<Closure> {
+fn launcher_part(tree: &Tree, position: usize, window: &Window, apps: &AppAccess) -> Option<Denial> {
     let node = &tree.nodes()[position];
     if RECENTS.contains(&node.short_id()) && apps.is_limited() {
-        return Closure::of(apps.check_unlimited("The list of recent apps shows every app"));
+        return Denial::of(apps.check_unlimited("The list of recent apps shows every app"));
     }
     if node.class.ends_with("AppWidgetHostView") {
         return widget_closure(tree.branch(position), window, apps);
     }
     // A vendor's launcher has views of its own under other packages' names.
     if let Some(maker) = maker(node, window).filter(|maker| !is_launcher(maker))
-        && let Some(closure) = Closure::of(apps.check(maker))
+        && let Some(denial) = Denial::of(apps.check(maker))
     {
-        return Some(closure);
+        return Some(denial);
     }
     // A card of the recent apps is named as the app's icon is, and is far taller.
     let is_card = node.bounds.height() > window.bounds.height() / 5;
@@ -144,7 +143,7 @@ fn launcher_part(tree: &Tree, position: usize, window: &Window, apps: &AppAccess
         false if !node.clickable => return None,
         false => denied.into_iter().find(|(label, _)| node.text == *label || node.description == *label)?,
     };
-    Some(Closure { hides: is_card, ..Closure::of(apps.check(package))? })
+    Some(Denial { hides: is_card, ..Denial::of(apps.check(package))? })
 }
 
 /// The nodes of a window for whose position `judge` has an answer, without those that lie inside another such node.

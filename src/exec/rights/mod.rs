@@ -23,7 +23,7 @@ use tokio::time::{Instant, timeout_at};
 pub use wireless::{AdbServer, PairingCode};
 
 use super::slots::Slots;
-use super::worker::client::{self, Line};
+use super::worker::client::{self, Connections};
 use super::{Command, ROOT_UID, SHELL_UID};
 use crate::error::{Because, Error, Kind, Result};
 use crate::state::{Home, Paths, Privilege};
@@ -102,15 +102,15 @@ impl ShellRights {
         }
     }
 
-    /// A line to the worker, which is launched first if there is none.
-    pub(super) async fn line(self: &Arc<Self>) -> Result<Line> {
+    /// Connections to the worker, which is launched first if there is none.
+    pub(super) async fn connect(self: &Arc<Self>) -> Result<Connections> {
         let worker = self.worker(CALL_PATIENCE).await?;
-        if let Ok(line) = Line::open(&worker.address).await {
-            return Ok(line);
+        if let Ok(connections) = Connections::open(&worker.address).await {
+            return Ok(connections);
         }
         self.forget(&worker);
         let worker = self.worker(CALL_PATIENCE).await?;
-        Line::open(&worker.address).await.because("The worker does not answer, so nothing was done")
+        Connections::open(&worker.address).await.because("The worker does not answer, so nothing was done")
     }
 
     /// Whether commands can run as the shell user now. It never waits on a consent dialog.

@@ -10,7 +10,7 @@ use super::record::{Record, Ticket, find_worker};
 use super::{ShellRights, payload};
 use crate::error::{Because, Error, Result, bail};
 use crate::exec::worker::Address;
-use crate::exec::worker::client::Line;
+use crate::exec::worker::client::Connections;
 use crate::exec::{Child, Command, Output, local};
 use crate::state::secrets;
 
@@ -52,8 +52,8 @@ impl ShellRights {
             let ticket = self.ticket(worker.launcher, Reuse::No).await?;
             let command =
                 Command::system("sh").args(["-c", &payload::script(&ticket, &self.paths)?]).timeout(LAUNCH_TIME);
-            let line = Line::open(&worker.address).await.because("The old worker is gone")?;
-            self.deliver(&ticket, line.spawn(&command, ()).await?, &command).await
+            let connections = Connections::open(&worker.address).await.because("The old worker is gone")?;
+            self.deliver(&ticket, connections.spawn(&command, ()).await?, &command).await
         };
         Ok(replace.await.inspect_err(|failure| tracing::warn!("Cannot replace the old worker: {failure}")).ok())
     }

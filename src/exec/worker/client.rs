@@ -54,12 +54,12 @@ pub async fn stop(worker: &Address) -> io::Result<()> {
 }
 
 /// The two connections for one command, which has not been named yet.
-pub struct Line {
+pub struct Connections {
     control: TcpStream,
     streams: TcpStream,
 }
 
-impl Line {
+impl Connections {
     pub async fn open(worker: &Address) -> io::Result<Self> {
         let (control, mut streams) = tokio::try_join!(connect(worker), connect(worker))?;
         send(&mut streams, &Request::StreamsOf(control.local_addr()?)).await?;

@@ -22,6 +22,16 @@ const NOTED: [&str; 8] = [
     "stop_app",
     "clear_app_data",
 ];
+/// These change what later steps meet, and have no command in a flow. `save_flow` names them, and drops none unasked.
+const NOT_SAVED: [&str; 7] = [
+    "set_setting",
+    "set_app_permission",
+    "act_on_notification",
+    "browser_navigate",
+    "browser_click",
+    "browser_fill",
+    "browser_evaluate",
+];
 const KEPT: usize = 200;
 /// A field that shows its password is no password field to Android.
 const PASSWORD_WORDS: [&str; 6] = ["password", "passwd", "pwd", "passcode", "secret", "密码"];
@@ -86,7 +96,8 @@ pub fn noted(
     arguments: Value,
     plan: impl FnOnce(Call, Value) -> Result<Planning>,
 ) -> Result<Planning> {
-    if !NOTED.contains(&tool) || call.is_replay || call.steps.permits(&call, "save_flow").is_err() {
+    let is_noted = NOTED.contains(&tool) || NOT_SAVED.contains(&tool);
+    if !is_noted || call.is_replay || call.steps.permits(&call, "save_flow").is_err() {
         return plan(call, arguments);
     }
     let trace = call.trace.get_or_insert_default().clone();
@@ -130,6 +141,7 @@ fn entry(tool: &str, arguments: &Value, traced: &Traced) -> Option<Entry> {
         .or(traced.before.as_ref())
         .and_then(|screen| Some(screen.front_window()?.package.clone()));
     let action = match tool {
+        _ if NOT_SAVED.contains(&tool) => Action::Other(tool.into()),
         "launch_app" => match text("url").or(text("app").filter(|app| app.contains("://"))) {
             Some(link) => Action::OpenLink(link),
             None => Action::Launch(traced.package.clone()?),

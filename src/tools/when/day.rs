@@ -121,6 +121,9 @@ fn take_counted(words: &mut Words) -> Option<i64> {
 }
 
 fn take_date(words: &mut Words, today: Date, tense: Tense) -> Result<Option<Date>, Unclear> {
+    if let Some([]) = words.take(pattern!(r"\b\d\d?[-/.]\d\d?[-/.]\d\d\b")) {
+        return Err(Unclear::Because("does not show which part is the year. Write YYYY-MM-DD".into()));
+    }
     let nearest = |year: &str, month: &str, day: &str| nearest(year, month, day, today, tense);
     let month_first = pattern!(format!(r"\b{MONTH}\.? (\d\d?)(?: (?:st|nd|rd|th))?(?:,? (\d{{4}}))?(?:$|[ ,])"));
     let day_first = pattern!(format!(r"(?:^| )(\d\d?)(?: (?:st|nd|rd|th))?(?: of)? {MONTH}\b(?:,? (\d{{4}})\b)?"));

@@ -89,8 +89,11 @@ fn effects(options: &[&str]) -> BTreeSet<(&'static str, String)> {
                     daemon.phone.commands().iter().filter(|run| run.argv.contains(&"force-stop".into())).count();
                 [stops, started(&daemon, "Location").len(), times_run(&daemon, "screenrecord")]
             };
-            let (before, reply) = (counts(), daemon.call(name, arguments));
+            let (before, reply) = (counts(), daemon.call(name, arguments.clone()));
             let after = counts();
+            if arguments["background"] == true {
+                daemon.call("perform_system_action", json!({ "action": "END_BACKGROUND" }));
+            }
             let happened = [
                 after[0] > before[0],
                 reply.text.contains("13800138000"),

@@ -128,3 +128,12 @@ fn a_password_in_a_link_is_never_written() {
     assert_has(&saved, "https://bob:${PASSWORD_2}@example.com/a?page=2&access_token=${PASSWORD}");
     ["zq9", "hunter"].iter().for_each(|password| assert_lacks(&saved, password));
 }
+
+#[test]
+fn a_change_that_is_not_saved_is_named() {
+    let daemon = showing(Screen::Form, &["--enable", "flows,manage"]);
+    daemon.ok("set_setting", json!({ "name": "font_scale", "value": "2" }));
+    daemon.ok("tap_screen", json!({ "text": "I agree" }));
+    assert_has(&daemon.err("save_flow", json!({ "name": "a" })), "action 1, set_setting");
+    daemon.ok("save_flow", json!({ "name": "a", "drop": [1] }));
+}

@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 use super::server;
 use crate::error::{Kind, Result};
 use crate::exec::worker::Address;
-use crate::exec::worker::client::Line;
+use crate::exec::worker::client::Connections;
 use crate::exec::{Child, Command, Output, local};
 use crate::state::Paths;
 
@@ -30,7 +30,7 @@ impl Way {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = Address { port: listener.local_addr().unwrap().port(), secret: "secret".into() };
         tokio::spawn(server::serve(listener, address.clone(), paths));
-        Line::open(&address).await.unwrap().spawn(command, slot).await
+        Connections::open(&address).await.unwrap().spawn(command, slot).await
     }
 
     async fn run(self, command: Command) -> Result<Output> {
