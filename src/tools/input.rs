@@ -7,7 +7,7 @@ use std::time::Duration;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
-use super::tool::given;
+use super::tool::sought;
 use super::{Call, Plan, ScreenUse, Tool, Toolset};
 use crate::android::bridge;
 use crate::driver::{self, Action, Place, Press, SYSTEM_ACTIONS, Scroll, Spot, Stroke, Target, Typing};
@@ -86,7 +86,7 @@ async fn tap_screen(call: Call, args: Tap) -> Result<Plan> {
         place(target(args.reference, args.text, args.within)?, spot("x", args.x, "y", args.y, args.image_width)?)?;
     let Some(place) = place else { bail!("Say what to tap: ref, text, or x and y.") };
     let screen = call.screen();
-    if let Some(action) = given(args.action) {
+    if let Some(action) = sought("action", args.action)? {
         let is_plain = !args.long_press && !args.double_tap && args.percent.is_none() && args.checked.is_none();
         let (Place::Element(control), true) = (place, is_plain) else {
             bail!("action needs the control's ref or text, and takes no long_press, double_tap, checked or percent.");
@@ -151,7 +151,7 @@ enum Zoom {
 }
 
 async fn swipe_screen(call: Call, args: Swipe) -> Result<Plan> {
-    let (observe, until) = (args.observe.unwrap_or(true), given(args.until));
+    let (observe, until) = (args.observe.unwrap_or(true), sought("until", args.until)?);
     let target = target(args.reference, args.text, args.within)?;
     let start = spot("x1", args.x1, "y1", args.y1, args.image_width)?;
     let end = spot("x2", args.x2, "y2", args.y2, args.image_width)?;
@@ -237,11 +237,11 @@ pub(super) fn target(
     text: Option<String>,
     within: Option<String>,
 ) -> Result<Option<Target>> {
-    let target = match (given(reference), given(text)) {
+    let target = match (sought("ref", reference)?, sought("text", text)?) {
         (Some(_), Some(_)) => bail!("Give ref or text, not both."),
         (reference, text) => reference.map(Target::Ref).or(text.map(Target::Text)),
     };
-    match (target, given(within)) {
+    match (target, sought("in", within)?) {
         (Some(target), Some(place)) => Ok(Some(Target::Within(Box::new(target), place))),
         (None, Some(_)) => bail!("in says where to look. Give text or ref too, to say what for."),
         (target, None) => Ok(target),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::apps::{catalogue, find};
 use super::input::target;
-use super::tool::given;
+use super::tool::{given, sought};
 use super::{Call, Caller, Content, MEDIA_LIMIT, Reply, Tool, Toolset};
 use crate::android::pm::{self, Match};
 use crate::driver::{Access, AppRules, Awaited, Crop, Driver, Holder, Reading, Report, ScreenCall, Shot, Spot, Target};
@@ -57,7 +57,7 @@ struct Dump {
 
 async fn get_ui_dump(call: Call, args: Dump) -> Result<Reply> {
     let Dump { filter, bounds, full_text, returned_attributes } = args;
-    let (attributes, filter) = (Attributes::parse(returned_attributes)?, given(filter));
+    let (attributes, filter) = (Attributes::parse(returned_attributes)?, sought("filter", filter)?);
     let reading = match attributes.is_empty() {
         true => Reading::Outline(Options { bounds, filter: filter.as_deref(), full_text, note: None }),
         false if filter.is_some() => bail!("filter applies to the outline. Leave out filter or returned_attributes."),

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Call, Reply};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, bail};
 
 pub struct Toolset {
     pub name: &'static str,
@@ -78,6 +78,15 @@ pub struct NoArguments {}
 /// Some clients fill every argument, and leave blank those that they do not mean.
 pub(super) fn given(text: Option<String>) -> Option<String> {
     text.filter(|text| !text.trim().is_empty())
+}
+
+/// A text to look for on the screen. It is compared with every label, so its length is bounded.
+pub(super) fn sought(name: &str, text: Option<String>) -> Result<Option<String>> {
+    const LIMIT: usize = 4 << 10;
+    if text.as_ref().is_some_and(|text| text.len() > LIMIT) {
+        bail!("The argument {name} is longer than 4 KiB, so nothing was done. Give a few words, or a ref.");
+    }
+    Ok(given(text))
 }
 
 impl Tool {

@@ -105,7 +105,8 @@ def heavy_arguments(rig):
         "many lists": ("run_steps", {"steps": [lists] * 19 + [{"tool": "none"}]}, "Step 20"),
         "glob": ("list_files", {"glob": "*" * 100_000}, "longer than"),
         "long name": ("launch_app", {"app": long}, ""),
-        "long label": ("tap_screen", {"text": long}, ""),
+        "long label": ("tap_screen", {"text": long}, "4 KiB"),
+        "longest label": ("tap_screen", {"text": "é|" * 1365}, ""),
     }
     with rig.client() as client:
         for name, (tool, arguments, cause) in refused.items():

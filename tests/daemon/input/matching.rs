@@ -169,3 +169,17 @@ fn texts_that_share_a_line_are_found_as_shown_but_not_tapped_as_one() {
     daemon.err("wait_for", json!({ "text": "¥29", "timeout": 0 }));
     assert_has(&tapped(&daemon, json!({ "text": "¥299 | 预订" })).unwrap_err(), "No element has just");
 }
+
+#[test]
+fn a_text_too_long_to_be_a_label_is_refused() {
+    let (daemon, long) = (showing(Screen::Settings, &[]), "é".repeat(2049));
+    for (tool, name) in [
+        ("tap_screen", "text"),
+        ("tap_screen", "in"),
+        ("swipe_screen", "until"),
+        ("wait_for", "text"),
+        ("get_ui_dump", "filter"),
+    ] {
+        assert_has(&daemon.err(tool, json!({ name: long })), &format!("{name} is longer than 4 KiB"));
+    }
+}
